@@ -1,0 +1,19 @@
+"""A robot as a tree of bodies and joints."""
+
+from .joints import FLOATING, PLANAR, PRISMATIC, REVOLUTE, SPHERICAL, JointType
+from .tree import WORLD, Body, Limits, Link, Mimic, Model
+
+__all__ = [
+    "FLOATING",
+    "PLANAR",
+    "PRISMATIC",
+    "REVOLUTE",
+    "SPHERICAL",
+    "WORLD",
+    "Body",
+    "JointType",
+    "Limits",
+    "Link",
+    "Mimic",
+    "Model",
+]

@@ -1,0 +1,66 @@
+"""Loops and subroutines that are traced once, however often they run."""
+
+from collections.abc import Callable
+from itertools import chain, islice
+
+from .functions import maximum, where_each
+from .graph import Block, Loop, Scalar, Scalars, Symbol, graph_of
+
+
+def repeat(step: Callable[[Scalars], tuple[Scalars, Scalar]], state: Scalars) -> Scalars:
+    """Apply `step(state) -> (state, done)` until the flag `done` is set, and at least once.
+
+    `step` must bound its own count of rounds. To be traced, `state` must hold a symbol.
+    """
+    graph = graph_of(state)
+    if graph is None:
+        while True:
+            state, done = step(state)
+            if done:
+                return state
+    carried = graph.variables(len(state))
+    (finished,) = graph.variables(1)
+    graph.assign([*carried, finished], [*state, 0.0])
+    outer, graph.steps = graph.steps, []
+    following, done = step(carried)
+    # SIMD lanes loop together, so a lane that has finished keeps its state.
+    kept = where_each(finished, carried, following)
+    graph.assign([*carried, finished], [*kept, maximum(finished, done)])
+    outer.append(Loop(graph.steps, finished.reference))
+    graph.steps = outer
+    # Fresh variables, or later work could share a node of the last round but one.
+    final = graph.variables(len(state))
+    graph.assign(final, carried)
+    return final
+
+
+def subroutine(function: Callable[..., Scalars]) -> Callable[..., Scalars]:
+    """`function` of sequences of scalars, with one copy of its code for all calls in a trace.
+
+    Constant arguments no longer fold. What it closes over must not change between calls.
+    """
+    formals: list[Symbol] = []
+    returned: list[Symbol] = []
+    body: list[Block | Loop] = []
+
+    def call(*arguments: Scalars) -> Scalars:
+        actuals = list(chain.from_iterable(arguments))
+        graph = graph_of(actuals)
+        if graph is None:
+            return function(*arguments)
+        if not formals:
+            formals.extend(graph.variables(len(actuals)))
+        graph.assign(formals, actuals)
+        if body:
+            graph.steps.extend(body)
+        else:
+            start, remaining = len(graph.steps), iter(formals)
+            values = function(*(list(islice(remaining, len(a))) for a in arguments))
+            returned.extend(graph.variables(len(values)))
+            graph.assign(returned, values)
+            body.extend(graph.steps[start:])
+        results = graph.variables(len(returned))
+        graph.assign(results, returned)
+        return results
+
+    return call
