@@ -1,0 +1,17 @@
+"""From URDF and xacro to a model, and the bundled robots."""
+
+from .bundled import BUNDLED, BundledRobot
+from .doubts import Doubt, Kind
+from .loading import Examination, examine, load_model, load_model_from_text, urdf_text
+
+__all__ = [
+    "BUNDLED",
+    "BundledRobot",
+    "Doubt",
+    "Examination",
+    "Kind",
+    "examine",
+    "load_model",
+    "load_model_from_text",
+    "urdf_text",
+]

@@ -1,0 +1,125 @@
+"""From whatever names or holds a robot to its model."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ArgumentError, DescriptionError
+from ..model import Model
+from .attributes import XACRO_IN_FILES_ONLY
+from .building import build_model
+from .bundled import BUNDLED, bundled_path
+from .constraints import Locked
+from .document import Element, parse, serialise
+from .doubts import Doubt, issue_warnings
+from .expansion import expand, is_definition, xacro_elements
+from .records import Description
+from .text import as_text, read_file
+from .urdf import read_description, require_robot
+
+Source = str | bytes | os.PathLike[str]
+XacroArgs = Mapping[str, object]
+
+_TEXT = "XML text"  # stands for the file in messages
+
+
+@dataclass(frozen=True)
+class Examination:
+    file: str
+    description: Description
+    model: Model
+    doubts: tuple[Doubt, ...]
+
+
+def load_model(
+    source: Source,
+    *,
+    floating_base: bool = False,
+    locked: Locked | None = None,
+    xacro_args: XacroArgs | None = None,
+) -> Model:
+    """`source` is a path to URDF or xacro, URDF text, or the name of a bundled robot."""
+    found = examine(source, floating_base=floating_base, locked=locked, xacro_args=xacro_args)
+    issue_warnings(found.file, found.doubts)
+    return found.model
+
+
+def load_model_from_text(text: str | bytes) -> Model:
+    """For text from elsewhere, such as a topic: it opens no file and runs no expression."""
+    doubts: list[Doubt] = []
+    model = build_model(read_description(_from_text(text), doubts), False, {}, doubts)
+    issue_warnings(_TEXT, doubts)
+    return model
+
+
+def urdf_text(source: Source, *, xacro_args: XacroArgs | None = None) -> str:
+    """Expanded, well-formed URDF, as the robot_description topic carries it."""
+    doubts: list[Doubt] = []
+    robot = _document(source, xacro_args, doubts)
+    issue_warnings(robot.file, doubts)
+    robot.set("name", robot.get("name") or "robot")  # ROS's parser insists on one
+    return serialise(robot)
+
+
+def examine(
+    source: Source,
+    *,
+    floating_base: bool = False,
+    locked: Locked | None = None,
+    xacro_args: XacroArgs | None = None,
+) -> Examination:
+    """As `load_model`, with the doubts returned and not issued."""
+    if floating_base not in (True, False):
+        raise ArgumentError(f"floating_base must be True or False, not {floating_base!r}")
+    doubts: list[Doubt] = []
+    robot = _document(source, xacro_args, doubts)
+    description = read_description(robot, doubts)
+    model = build_model(description, floating_base, {} if locked is None else locked, doubts)
+    return Examination(robot.file, description, model, tuple(doubts))
+
+
+def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt]) -> Element:
+    if not isinstance(xacro_args, Mapping | None):
+        raise ArgumentError(f"xacro_args must map names to values, not be {xacro_args!r}")
+    if isinstance(source, bytes) or (isinstance(source, str) and _is_text(source)):
+        if xacro_args:
+            raise ArgumentError(f"xacro_args came with text, but {XACRO_IN_FILES_ONLY}")
+        return _from_text(source)
+
+    path = _path(source)
+    root = parse(read_file(path), str(path))
+    if root.tag == "robot" and (
+        xacro_args or ".xacro" in path.name.lower() or next(xacro_elements(root), None) is not None
+    ):
+        root = expand(root, path, xacro_args or {}, doubts)
+    require_robot(root)
+    return root
+
+
+def _is_text(source: str) -> bool:
+    return "<" in source and not os.path.exists(source)
+
+
+def _path(source: str | os.PathLike[str]) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        kind = type(source).__name__
+        raise ArgumentError(f"a robot is a path, XML text or a bundled name, not a {kind}")
+    if isinstance(source, str) and source in BUNDLED:
+        return bundled_path(source)
+    name = os.path.expanduser(os.fsdecode(source))
+    if not name.strip() or not (os.path.dirname(name) or os.path.lexists(name)):
+        bundled = ", ".join(BUNDLED)
+        raise DescriptionError(f"{name[:500]!r}: no such file, and no bundled robot ({bundled})")
+    return Path(name)
+
+
+def _from_text(text: str | bytes) -> Element:
+    if not isinstance(text, str | bytes):
+        raise ArgumentError(f"XML text is a str or bytes, not a {type(text).__name__}")
+    root = parse(as_text(text, _TEXT), _TEXT)
+    require_robot(root)
+    for element in xacro_elements(root):
+        if not is_definition(element) or root.find("link") is None:
+            raise element.error(XACRO_IN_FILES_ONLY)
+    return root
