@@ -29,6 +29,8 @@ class JointType(ABC):
     name: ClassVar[str]
     subspace: ClassVar[tuple[Motion, ...]]
     neutral: ClassVar[tuple[float, ...]] = (0.0,)
+    periodic: ClassVar[bool] = False  # whether q is one angle
+    quaternion_at: ClassVar[int | None] = None  # where in q one starts
 
     @property
     def nq(self) -> int:
@@ -69,6 +71,7 @@ class JointType(ABC):
 class Revolute(JointType):
     name = "revolute"
     subspace = (_TURNS[2],)
+    periodic = True
 
     def transform(self, q: Scalars) -> Transform:
         return Transform(rotation.about_z(q[0]))
@@ -113,6 +116,7 @@ class Spherical(JointType):
     name = "spherical"
     subspace = _TURNS
     neutral = (0.0, 0.0, 0.0, 1.0)
+    quaternion_at = 0
 
     def transform(self, q: Scalars) -> Transform:
         return Transform(rotation.matrix_of(q))
@@ -136,6 +140,7 @@ class Floating(JointType):
     name = "floating"
     subspace = _SLIDES + _TURNS
     neutral = (0.0, 0.0, 0.0, *Spherical.neutral)
+    quaternion_at = 3
 
     def transform(self, q: Scalars) -> Transform:
         return Transform(rotation.matrix_of(q[3:]), Vector(*q[:3]))

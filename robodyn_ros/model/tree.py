@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import cast
 
 from ..errors import ArgumentError, unknown_name
 from ..scalar import Scalar, Scalars
 from ..spatial import Inertia, Matrix, Transform, Vector
-from .joints import REVOLUTE, JointType
+from .joints import JointType
 
 WORLD = -1  # as an index, the last entry: a list of bodies keeps the world's value there
 
@@ -52,7 +53,7 @@ class Body:
 
     @property
     def continuous(self) -> bool:
-        return self.joint == REVOLUTE and self.limits.upper - self.limits.lower == math.inf
+        return self.joint.periodic and self.limits.upper - self.limits.lower == math.inf
 
     def transform(self, q: Scalars) -> Transform:
         """The pose of this body in its parent."""
@@ -165,6 +166,19 @@ class Model:
             for k, effort in zip(at, efforts[i], strict=True):
                 tau[k] = tau[k] + effort * self.ratio(i)
         return tau
+
+    @property
+    def damping(self) -> list[float]:
+        """For each entry of v, with that of its mimics."""
+        loads = [[b.damping * self.ratio(i)] * b.joint.nv for i, b in enumerate(self.bodies)]
+        return cast(list[float], self.generalised(loads))
+
+    @property
+    def friction(self) -> list[float]:
+        """For each entry of v, with that of its mimics."""
+        bodies = enumerate(self.bodies)
+        loads = [[math.copysign(b.friction, self.ratio(i))] * b.joint.nv for i, b in bodies]
+        return cast(list[float], self.generalised(loads))
 
     @property
     def armature(self) -> list[Scalar]:

@@ -4,10 +4,13 @@ from .functions import cos, is_zero, select, sin
 from .graph import LEAVES, Graph, Scalar, Scalars, Symbol
 
 
-def directional_derivative(outputs: Scalars, inputs: Scalars, direction: Scalars) -> list[Scalar]:
+def directional_derivative(
+    outputs: Scalars, inputs: Scalars, direction: Scalars, held: Scalars = ()
+) -> list[Scalar]:
     """The rate at which `outputs` change when the kernel's `inputs` change at `direction`.
 
-    The work between them must be straight-line: no `repeat` and no `subroutine`.
+    Values in `held` count as constants. The work between inputs and outputs must be
+    straight-line: no `repeat` and no `subroutine`.
     """
     rates: dict[int, Scalar] = {}
     graph = None
@@ -22,7 +25,7 @@ def directional_derivative(outputs: Scalars, inputs: Scalars, direction: Scalars
         return -rate if reference < 0 else rate
 
     references = [graph.reference(y) for y in outputs]
-    for index in _ancestors(graph, references):
+    for index in _ancestors(graph, references, {abs(graph.reference(x)) for x in held}):
         operation, *operands = graph.nodes[index]
         changes = [rate_of(r) for r in operands]
         if not all(map(is_zero, changes)):
@@ -31,12 +34,12 @@ def directional_derivative(outputs: Scalars, inputs: Scalars, direction: Scalars
     return [rate_of(r) for r in references]
 
 
-def _ancestors(graph: Graph, references: list[int]) -> list[int]:
+def _ancestors(graph: Graph, references: list[int], held: set[int]) -> list[int]:
     needed = set(map(abs, references))
     found = []
     for index in range(max(needed, default=0), 0, -1):
         node = graph.nodes[index]
-        if index in needed and node[0] not in LEAVES:
+        if index in needed and index not in held and node[0] not in LEAVES:
             found.append(index)
             needed.update(map(abs, node[1:]))
     return found[::-1]

@@ -32,6 +32,10 @@ def atan2(y: Scalar, x: Scalar) -> Scalar:
     return _apply("atan2", math.atan2, y, x)
 
 
+def magnitude(x: Scalar) -> Scalar:
+    return _apply("abs", abs, x)
+
+
 def nearest_integer(x: Scalar) -> Scalar:
     return _apply("round", round, x)
 

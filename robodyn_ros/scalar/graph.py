@@ -100,9 +100,6 @@ class Symbol:
     def __neg__(self) -> Symbol:
         return Symbol(self.graph, -self.reference)
 
-    def __abs__(self) -> Symbol:
-        return self.graph.symbol("abs", abs(self.reference))
-
     def __add__(self, other: Scalar) -> Scalar:
         graph = self.graph
         if isinstance(other, Symbol):

@@ -1,6 +1,19 @@
 """Rotations as matrices, xyzw quaternions and rotation vectors, without branches."""
 
-from ..scalar import Scalar, Scalars, atan2, cos, dot, less, maximum, sin, sqrt, where, where_each
+from ..scalar import (
+    Scalar,
+    Scalars,
+    atan2,
+    cos,
+    dot,
+    less,
+    magnitude,
+    maximum,
+    sin,
+    sqrt,
+    where,
+    where_each,
+)
 from .linear import Matrix, Vector
 
 _TINY = 1e-30  # a squared angle that keeps divisions finite and is lost in rounding
@@ -56,7 +69,7 @@ def log(quaternion: Scalars) -> Vector:
     """The shortest rotation vector of a quaternion."""
     u, w = Vector(*quaternion[:3]), quaternion[3]
     length = sqrt(u.dot(u) + _TINY)
-    return u * (where(less(w, 0.0), -2.0, 2.0) * atan2(length, abs(w)) / length)
+    return u * (where(less(w, 0.0), -2.0, 2.0) * atan2(length, magnitude(w)) / length)
 
 
 def swept(w: Vector, v: Vector) -> Vector:

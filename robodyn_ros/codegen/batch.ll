@@ -1,0 +1,183 @@
+; Runs a kernel over the rows of a batch, $LANES at a time, without the GIL. Several threads may
+; work on one job: each claims the next share of rows until none is left.
+
+%Operand = type { i8*, i64, i64 }
+;                 the ndarray, bytes from row to row (0 for one shared by all), size of a row
+%Job = type { void (%Job*)*, void (double**)*, double*, i64, i64, i64, i64, i64, i64, i64, [0 x %Operand] }
+;             this function, body, parameters, arguments, arrays, rows, share, sum of the sizes,
+;             next row, status (1: an argument is not finite, 2: out of memory), operands
+
+declare i8* @malloc(i64)
+declare void @free(i8*)
+declare $REAL @llvm.fabs.$SUFFIX($REAL)
+
+; Where each lane's row starts. Lanes past the end repeat the last row.
+define internal $WHOLE @starts(%Operand* %operand, $WHOLE %rows) nounwind {
+  %operand.array = getelementptr %Operand, %Operand* %operand, i64 0, i32 0
+  %array = load i8*, i8** %operand.array
+  %field = getelementptr i8, i8* %array, i64 $DATA
+  %array.data = bitcast i8* %field to i64*
+  %data = load i64, i64* %array.data
+  %operand.stride = getelementptr %Operand, %Operand* %operand, i64 0, i32 1
+  %stride = load i64, i64* %operand.stride
+  %data.one = insertelement $WHOLE undef, i64 %data, i32 0
+  %data.all = shufflevector $WHOLE %data.one, $WHOLE undef, $SPLAT
+  %stride.one = insertelement $WHOLE undef, i64 %stride, i32 0
+  %stride.all = shufflevector $WHOLE %stride.one, $WHOLE undef, $SPLAT
+  %offsets = mul $WHOLE %rows, %stride.all
+  %starts = add $WHOLE %data.all, %offsets
+  ret $WHOLE %starts
+}
+
+; Rows to lanes. Returns whether all entries are finite.
+define internal i1 @gather($WHOLE %starts, i64 %size, $REAL* %lanes) nounwind {
+start:
+  $ROW_POINTERS
+  br label %test
+test:
+  %k = phi i64 [0, %start], [%k.next, %entry]
+  %sum = phi $REAL [zeroinitializer, %start], [%sum.next, %entry]
+  %done = icmp eq i64 %k, %size
+  br i1 %done, label %end, label %entry
+entry:
+  $LOAD_X
+  %lanes.k = getelementptr $REAL, $REAL* %lanes, i64 %k
+  store $REAL %x, $REAL* %lanes.k, align 8
+  %magnitude = call $REAL @llvm.fabs.$SUFFIX($REAL %x)
+  %sum.next = fadd $REAL %sum, %magnitude
+  %k.next = add i64 %k, 1
+  br label %test
+end:
+  %small = fcmp olt $REAL %sum, $LARGEST
+  %bits = bitcast <$LANES x i1> %small to i$LANES
+  %finite = icmp eq i$LANES %bits, -1
+  ret i1 %finite
+}
+
+; Lanes to rows.
+define internal void @scatter($WHOLE %starts, i64 %size, $REAL* %lanes) nounwind {
+start:
+  $ROW_POINTERS
+  br label %test
+test:
+  %k = phi i64 [0, %start], [%k.next, %entry]
+  %done = icmp eq i64 %k, %size
+  br i1 %done, label %end, label %entry
+entry:
+  %lanes.k = getelementptr $REAL, $REAL* %lanes, i64 %k
+  %x = load $REAL, $REAL* %lanes.k, align 8
+  $STORE_X
+  %k.next = add i64 %k, 1
+  br label %test
+end:
+  ret void
+}
+
+; One group of rows: gather each argument, run the body, scatter each result.
+define internal void @group(%Job* %job, $WHOLE %rows, $REAL* %buffer) nounwind {
+start:
+  %arrays = alloca $REAL*, i64 $MAX_ARRAYS
+  %job.arguments = getelementptr %Job, %Job* %job, i64 0, i32 3
+  %arguments = load i64, i64* %job.arguments
+  %job.count = getelementptr %Job, %Job* %job, i64 0, i32 4
+  %count = load i64, i64* %job.count
+  br label %array
+array:
+  %i = phi i64 [0, %start], [%i.next, %placed]
+  %lanes = phi $REAL* [%buffer, %start], [%lanes.next, %placed]
+  %operand = getelementptr %Job, %Job* %job, i64 0, i32 10, i64 %i
+  %operand.size = getelementptr %Operand, %Operand* %operand, i64 0, i32 2
+  %size = load i64, i64* %operand.size
+  %arrays.i = getelementptr $REAL*, $REAL** %arrays, i64 %i
+  store $REAL* %lanes, $REAL** %arrays.i
+  %is.argument = icmp ult i64 %i, %arguments
+  br i1 %is.argument, label %read, label %placed
+read:
+  %from = call $WHOLE @starts(%Operand* %operand, $WHOLE %rows)
+  %finite = call i1 @gather($WHOLE %from, i64 %size, $REAL* %lanes)
+  br i1 %finite, label %placed, label %doubt
+doubt:
+  %job.status = getelementptr %Job, %Job* %job, i64 0, i32 9
+  atomicrmw or i64* %job.status, i64 1 seq_cst
+  br label %placed
+placed:
+  %lanes.next = getelementptr $REAL, $REAL* %lanes, i64 %size
+  %i.next = add i64 %i, 1
+  %all.placed = icmp eq i64 %i.next, %count
+  br i1 %all.placed, label %run, label %array
+run:
+  %untyped = bitcast $REAL** %arrays to double**
+  %job.parameters = getelementptr %Job, %Job* %job, i64 0, i32 2
+  %parameters = load double*, double** %job.parameters
+  %arrays.last = getelementptr double*, double** %untyped, i64 %count
+  store double* %parameters, double** %arrays.last
+  %job.body = getelementptr %Job, %Job* %job, i64 0, i32 1
+  %body = load void (double**)*, void (double**)** %job.body
+  call void %body(double** %untyped)
+  br label %write
+write:
+  %j = phi i64 [%arguments, %run], [%j.next, %write]
+  %result = getelementptr %Job, %Job* %job, i64 0, i32 10, i64 %j
+  %result.size = getelementptr %Operand, %Operand* %result, i64 0, i32 2
+  %length = load i64, i64* %result.size
+  %arrays.j = getelementptr $REAL*, $REAL** %arrays, i64 %j
+  %computed = load $REAL*, $REAL** %arrays.j
+  %to = call $WHOLE @starts(%Operand* %result, $WHOLE %rows)
+  call void @scatter($WHOLE %to, i64 %length, $REAL* %computed)
+  %j.next = add i64 %j, 1
+  %all.written = icmp eq i64 %j.next, %count
+  br i1 %all.written, label %end, label %write
+end:
+  ret void
+}
+
+define void @work(%Job* %job) nounwind {
+start:
+  %job.rows = getelementptr %Job, %Job* %job, i64 0, i32 5
+  %count = load i64, i64* %job.rows
+  %job.share = getelementptr %Job, %Job* %job, i64 0, i32 6
+  %share = load i64, i64* %job.share
+  %job.total = getelementptr %Job, %Job* %job, i64 0, i32 7
+  %total = load i64, i64* %job.total
+  %job.next = getelementptr %Job, %Job* %job, i64 0, i32 8
+  %last = sub i64 %count, 1
+  %last.one = insertelement $WHOLE undef, i64 %last, i32 0
+  %last.all = shufflevector $WHOLE %last.one, $WHOLE undef, $SPLAT
+  %doubles = mul i64 %total, $LANES
+  %bytes = shl i64 %doubles, 3
+  %padded = add i64 %bytes, 64
+  %memory = call i8* @malloc(i64 %padded)
+  %address = ptrtoint i8* %memory to i64
+  %beyond = add i64 %address, 63
+  %aligned = and i64 %beyond, -64
+  %buffer = inttoptr i64 %aligned to $REAL*
+  %no.memory = icmp eq i8* %memory, null
+  br i1 %no.memory, label %failed, label %claim
+claim:
+  %first = atomicrmw add i64* %job.next, i64 %share seq_cst
+  %stop = add i64 %first, %share
+  br label %test
+test:
+  %row = phi i64 [%first, %claim], [%row.next, %rows]
+  %share.done = icmp sge i64 %row, %stop
+  br i1 %share.done, label %claim, label %bound
+bound:
+  %job.done = icmp sge i64 %row, %count
+  br i1 %job.done, label %end, label %rows
+rows:
+  %row.one = insertelement $WHOLE undef, i64 %row, i32 0
+  %row.all = shufflevector $WHOLE %row.one, $WHOLE undef, $SPLAT
+  %each = add $WHOLE %row.all, $LANE_NUMBERS
+  %inside = icmp slt $WHOLE %each, %last.all
+  %clamped = select <$LANES x i1> %inside, $WHOLE %each, $WHOLE %last.all
+  call void @group(%Job* %job, $WHOLE %clamped, $REAL* %buffer)
+  %row.next = add i64 %row, $LANES
+  br label %test
+failed:
+  %job.status = getelementptr %Job, %Job* %job, i64 0, i32 9
+  atomicrmw or i64* %job.status, i64 2 seq_cst
+  br label %end
+end:
+  call void @free(i8* %memory)
+  ret void
+}

@@ -1,0 +1,172 @@
+"""A program as LLVM IR text: `void body(double** arrays)`.
+
+LLVM's time grows faster than the size of a function, so a long block is cut into pieces. Each piece
+is a function, and a value that another piece needs goes through a slot in scratch memory.
+The text uses typed pointers, which old and new versions of LLVM both read.
+"""
+
+from collections.abc import Iterator
+
+from ..scalar.graph import LEAVES, Block, Loop
+from .instructions import Instructions, declarations, literal
+from .program import Program, Steps, blocks, loop_flags
+
+_PIECE = 1200  # operations
+_STACK = 65536  # bytes of scratch; more comes from the heap
+_PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64 %column"
+_INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
+
+
+def module(program: Program, lanes: int) -> str:
+    """Lanes are the program's columns if it has any, and otherwise rows of a batch."""
+    return _Module(program, lanes).text()
+
+
+def _cut(block: Block) -> list[Block]:
+    pieces = [Block(block.nodes[at : at + _PIECE]) for at in range(0, len(block.nodes), _PIECE)]
+    if len(block.stores) <= _PIECE:
+        pieces = pieces or [Block()]
+        pieces[-1].stores = block.stores
+    else:
+        pieces.append(Block(stores=block.stores))
+    return [piece for piece in pieces if piece.nodes or piece.stores]
+
+
+class _Module:
+    def __init__(self, program: Program, lanes: int) -> None:
+        self.program, self.lanes = program, lanes
+        self.constants: dict[float, int] = {}
+        self._pieces = {block: _cut(block) for block in blocks(program.steps)}
+        pieces = [piece for cut in self._pieces.values() for piece in cut]
+        self._names = {piece: f"@piece{number}" for number, piece in enumerate(pieces)}
+        shared = dict.fromkeys(loop_flags(program.steps))
+        for piece in pieces:
+            shared.update(dict.fromkeys(self._from_scratch(piece)))
+        self.slots = {index: lanes * slot for slot, index in enumerate(shared)}
+
+    def _from_scratch(self, piece: Block) -> Iterator[int]:
+        nodes, own = self.program.nodes, set(piece.nodes)
+        used = [r for index in piece.nodes for r in nodes[index][1:]]
+        for index in map(abs, used + [r for store in piece.stores for r in store]):
+            kind = nodes[index][0]
+            if kind == "variable" or (kind not in LEAVES and index not in own):
+                yield index
+
+    def text(self) -> str:
+        functions = [
+            f"define void {name}({_PIECE_PARAMETERS}) nounwind {{\n{_Piece(self, piece).text()}\n}}"
+            for piece, name in self._names.items()
+        ]
+        driver = self._driver()
+        values = ", ".join(f"double {literal(value)}" for value in self.constants)
+        table = f"@table = global [{len(self.constants)} x double] [{values}], align 64"
+        heap = "declare double* @malloc(i64)\ndeclare void @free(double*)"
+        return "\n".join([declarations(self.lanes), heap, table, *functions, driver])
+
+    def _driver(self) -> str:
+        code = Instructions(self.lanes, self.constants)
+        size, columns = len(self.slots) * self.lanes, self.program.columns
+        on_heap = 8 * size > _STACK
+        code.lines += [
+            f"%scratch = call double* @malloc(i64 {8 * size})"
+            if on_heap
+            else f"%scratch = alloca double, i64 {size + 1}, align 64",
+            f"%constants = bitcast [{len(self.constants)} x double]* @table to double*",
+        ]
+        # The last group of columns overlaps the one before it, so that no lane is out of bounds.
+        for first in range(0, columns or 1, self.lanes):
+            self._run(code, self.program.steps, max(0, min(first, columns - self.lanes)))
+        if on_heap:
+            code.lines.append("call void @free(double* %scratch)")
+        return "\n".join(
+            ["define void @body(double** %arrays) nounwind {", *code.lines, "ret void}"]
+        )
+
+    def _run(self, code: Instructions, steps: Steps, column: int) -> None:
+        for step in steps:
+            if isinstance(step, Loop):
+                label = f"loop{len(code.lines)}"
+                code.lines.append(f"br label %{label}\n{label}:")
+                self._run(code, step.steps, column)
+                done = code.all_positive(code.load("%scratch", self.slots[step.done], changes=True))
+                code.lines.append(f"br i1 {done}, label %{label}.end, label %{label}\n{label}.end:")
+            else:
+                arguments = _PIECE_PARAMETERS.replace("%column", str(column))
+                code.lines += [
+                    f"call void {self._names[p]}({arguments})" for p in self._pieces[step]
+                ]
+
+
+class _Piece:
+    def __init__(self, module: _Module, piece: Block) -> None:
+        self._program, self._slots, self._piece = module.program, module.slots, piece
+        self._code = Instructions(module.lanes, module.constants)
+        self._values: dict[int, str] = {}
+        self._arrays: dict[int, str] = {}
+
+    def text(self) -> str:
+        code, nodes = self._code, self._program.nodes
+        for index in self._piece.nodes:
+            self._values[index] = self._compute(*nodes[index])
+            if index in self._slots:
+                code.store(self._values[index], "%scratch", self._slots[index])
+        # A variable may be both read and assigned, so its readers go first.
+        for _, reference in self._piece.stores:
+            if nodes[abs(reference)][0] == "variable":
+                self._value(reference)
+        for target, reference in self._piece.stores:
+            if nodes[target][0] == "variable":
+                code.store(self._value(reference), "%scratch", self._slots[target])
+            else:
+                self._output(self._value(reference), *nodes[target][1:])
+        return "\n".join([*code.lines, "ret void"])
+
+    def _compute(self, operation: str, *references: int) -> str:
+        code = self._code
+        if operation == "add" and references[1] < 0:
+            return code.binary("fsub", self._value(references[0]), self._value(-references[1]))
+        operands = [self._value(reference) for reference in references]
+        match operation:
+            case "add" | "mul" | "div":
+                return code.binary("f" + operation, *operands)
+            case "select":
+                return code.select(*operands)
+            case "sin" | "cos":
+                return code.sincos(*operands)[operation == "cos"]
+            case "atan2":
+                return code.atan2(*operands)
+        return code.intrinsic(_INTRINSICS[operation], *operands)
+
+    def _value(self, reference: int) -> str:
+        name = self._values.get(reference)
+        if name is None:
+            name = self._values[reference] = self._fetch(reference)
+        return name
+
+    def _fetch(self, reference: int) -> str:
+        code, program = self._code, self._program
+        node = program.nodes[abs(reference)]
+        if node[0] == "constant":
+            return code.constant(-node[1] if reference < 0 else node[1])
+        if reference < 0:
+            return code.negate(self._value(-reference))
+        if node[0] == "column":
+            return code.lane_numbers(code.emit("sitofp i64 %column to double"))
+        if node[0] == "input":
+            shared = program.columns > 0 or node[1] == len(program.shapes)
+            offset = node[2] if shared else node[2] * code.lanes
+            return code.load(self._array(node[1]), offset, shared=shared)
+        return code.load("%scratch", self._slots[reference], changes=node[0] == "variable")
+
+    def _array(self, number: int) -> str:
+        if number not in self._arrays:
+            code = self._code
+            entry = code.emit(f"getelementptr double*, double** %arrays, i64 {number}")
+            self._arrays[number] = code.emit(f"load double*, double** {entry}, !invariant.load !0")
+        return self._arrays[number]
+
+    def _output(self, value: str, number: int, offset: int) -> None:
+        code, columns, base = self._code, self._program.columns, self._array(number)
+        if columns:
+            base = code.emit(f"getelementptr double, double* {base}, i64 %column")
+        code.store(value, base, offset * (columns or code.lanes))

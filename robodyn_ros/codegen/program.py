@@ -1,0 +1,112 @@
+"""Trace a function into a program: a graph cut down to what its results need."""
+
+import gc
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ..scalar import Scalars, Symbol
+from ..scalar.graph import LEAVES, Block, Graph, Loop, Node
+
+Shape: TypeAlias = tuple[int, ...]
+Steps: TypeAlias = Sequence[Block | Loop]
+
+
+@dataclass(frozen=True)
+class Program:
+    """Arrays are numbered: the arguments, then the results, then the parameters."""
+
+    nodes: list[Node]
+    steps: Steps
+    arguments: Mapping[str, Shape]
+    results: tuple[Shape, ...]
+    parameters: int
+    columns: int
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [*self.arguments.values(), *self.results]
+
+    @property
+    def operations(self) -> int:
+        """The size of the code: a loop or subroutine counts once."""
+        return sum(len(block.nodes) for block in blocks(self.steps))
+
+
+def trace(
+    function: Callable[..., Sequence[Scalars]],
+    arguments: Mapping[str, Shape],
+    results: Sequence[Shape],
+    parameters: int = 0,
+    columns: int | None = None,
+) -> Program:
+    """Record `function(parameters, *arguments) -> results`, each a flat sequence of scalars.
+
+    Arguments are checked at each call and may have a batch axis; parameters are bound once.
+    With `columns`, every result is a matrix of that many columns, and `function` takes a column's
+    index as its last argument and returns that column. The columns are then computed in SIMD lanes.
+    """
+    graph = Graph()
+
+    def array(kind: str, number: int, size: int) -> list[Symbol]:
+        return [graph.symbol(kind, number, i) for i in range(size)]
+
+    with _without_garbage_collection():
+        inputs = [array("input", len(arguments) + len(results), parameters)]
+        inputs += [array("input", n, math.prod(s)) for n, s in enumerate(arguments.values())]
+        values = function(*inputs, *([] if columns is None else [graph.symbol("column")]))
+        outputs = []
+        for number, (shape, result) in enumerate(zip(results, values, strict=True), len(arguments)):
+            assert len(result) * (columns or 1) == math.prod(shape)
+            outputs += array("output", number, len(result))
+        graph.assign(outputs, [x for result in values for x in result])
+        _prune(graph, [x.reference for x in outputs])
+    return Program(graph.nodes, graph.steps, arguments, tuple(results), parameters, columns or 0)
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A trace makes no cycles, and collections would double the time of a large one."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _walk(steps: Steps) -> Iterator[Block | Loop]:
+    for step in steps:
+        yield step
+        if isinstance(step, Loop):
+            yield from _walk(step.steps)
+
+
+def blocks(steps: Steps) -> list[Block]:
+    """Each block once, in the order of first use."""
+    return list(dict.fromkeys(step for step in _walk(steps) if isinstance(step, Block)))
+
+
+def loop_flags(steps: Steps) -> list[int]:
+    return [step.done for step in _walk(steps) if isinstance(step, Loop)]
+
+
+def _prune(graph: Graph, outputs: list[int]) -> None:
+    sources: dict[int, list[int]] = {}
+    for block in blocks(graph.steps):
+        for variable, reference in block.stores:
+            sources.setdefault(variable, []).append(reference)
+    live: set[int] = set()
+    pending = outputs + loop_flags(graph.steps)
+    while pending:
+        index = abs(pending.pop())
+        if index not in live:
+            live.add(index)
+            node = graph.nodes[index]
+            pending += sources.get(index, ()) if node[0] in LEAVES else node[1:]
+    for block in blocks(graph.steps):
+        block.nodes = [index for index in block.nodes if index in live]
+        block.stores = [store for store in block.stores if store[0] in live]

@@ -1,0 +1,36 @@
+"""Energy, centre of mass and momentum of the bodies that move."""
+
+from ..kinematics.forward import body_poses, body_velocities, joint_transforms
+from ..model import Model
+from ..scalar import Scalar, Scalars, dot
+from ..spatial import Force, Inertia, Transform, Vector
+
+
+def total_inertia(model: Model, q: Scalars) -> Inertia:
+    """About the world's origin."""
+    poses = body_poses(model, q)
+    return sum((poses[i].inertia(b.inertia) for i, b in enumerate(model.bodies)), Inertia())
+
+
+def centre_of_mass(model: Model, q: Scalars) -> Vector:
+    total = total_inertia(model, q)
+    return total.moment * (1.0 / total.mass)
+
+
+def potential_energy(model: Model, q: Scalars) -> Scalar:
+    return -model.gravity.dot(total_inertia(model, q).moment)
+
+
+def kinetic_energy(model: Model, q: Scalars, v: Scalars) -> Scalar:
+    V = body_velocities(model, joint_transforms(model, q), v)
+    twice = dot(model.armature, [x * x for x in v])
+    for i, body in enumerate(model.bodies):
+        twice = twice + V[i].dot(body.inertia @ V[i])
+    return 0.5 * twice
+
+
+def momentum(model: Model, q: Scalars, v: Scalars) -> Force:
+    """Linear, and angular about the centre of mass, in world axes."""
+    poses, V = body_poses(model, q), body_velocities(model, joint_transforms(model, q), v)
+    total = sum((poses[i].force(b.inertia @ V[i]) for i, b in enumerate(model.bodies)), Force())
+    return Transform(translation=-centre_of_mass(model, q)).force(total)

@@ -1,0 +1,1 @@
+"""Poses, Jacobians and inverse kinematics."""

@@ -1,0 +1,45 @@
+"""Where the bodies are and how they move."""
+
+from collections.abc import Sequence
+
+from ..model import Link, Model
+from ..scalar import Scalars
+from ..spatial import Motion, Transform
+
+
+def joint_transforms(model: Model, q: Scalars) -> list[Transform]:
+    """The pose of each body in its parent."""
+    positions = model.joint_positions(q)
+    return [body.transform(x) for body, x in zip(model.bodies, positions, strict=True)]
+
+
+def body_poses(model: Model, q: Scalars) -> list[Transform]:
+    """The pose of each body in the world, and last the world's own."""
+    poses = [Transform()] * (len(model.bodies) + 1)
+    for i, X in enumerate(joint_transforms(model, q)):
+        poses[i] = poses[model.bodies[i].parent] @ X
+    return poses
+
+
+def body_velocities(model: Model, X: Sequence[Transform], v: Scalars) -> list[Motion]:
+    """The velocity of each body in its own frame, and last the world's."""
+    velocities = [Motion()] * (len(model.bodies) + 1)
+    for i, (body, rate) in enumerate(zip(model.bodies, model.joint_rates(v), strict=True)):
+        velocities[i] = X[i].inverse_motion(velocities[body.parent]) + body.joint.motion(rate)
+    return velocities
+
+
+def link_pose(model: Model, q: Scalars, link: Link) -> Transform:
+    return body_poses(model, q)[link.body] @ link.placement
+
+
+def link_jacobian(model: Model, q: Scalars, link: Link) -> list[Motion]:
+    """The link's velocity for a unit speed of each coordinate: at its origin, in world axes."""
+    poses = body_poses(model, q)
+    origin = poses[link.body].point(link.placement.translation)
+    columns = [Motion()] * model.nv
+    for i in model.lineage(link.body):
+        X = Transform(poses[i].rotation, poses[i].translation - origin)
+        for k, axis in zip(model.v_indices[i], model.bodies[i].joint.subspace, strict=True):
+            columns[k] = columns[k] + X.motion(axis) * model.ratio(i)
+    return columns

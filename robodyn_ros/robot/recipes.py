@@ -1,0 +1,127 @@
+"""For each call of Robot and Frame: the algorithm to trace, and the shapes that go in and out."""
+
+from collections.abc import Callable, Sequence
+
+from ..codegen import Shape
+from ..dynamics import Wrenches, crba, derivatives, energy, forward_dynamics, rnea
+from ..kinematics.forward import link_jacobian, link_pose
+from ..model import Model, configuration
+from ..scalar import Scalar, Scalars, less, magnitude
+from ..spatial import Force
+from .kernels import Recipe
+
+# Pairs of a joint and an ancestor. Past this, CRBA's code takes seconds to build.
+_CRBA_BUDGET = 1200
+
+
+def state_shapes(model: Model, *rates: str) -> dict[str, Shape]:
+    return {"q": (model.nq,)} | dict.fromkeys(rates, (model.nv,))
+
+
+def wrench_shapes(links: Sequence[str]) -> dict[str, Shape]:
+    return {f"wrenches[{link!r}]": (6,) for link in links}
+
+
+def applied(model: Model, links: Sequence[str], wrenches: Sequence[Scalars]) -> Wrenches:
+    return [(model.link(name), Force.of(w)) for name, w in zip(links, wrenches, strict=True)]
+
+
+def _dynamics(
+    algorithm: Callable[..., Scalars], model: Model, third: str, links: Sequence[str]
+) -> Recipe:
+    return Recipe(
+        lambda m, q, v, x, *wrenches: [algorithm(m, q, v, x, applied(m, links, wrenches))],
+        state_shapes(model, "v", third) | wrench_shapes(links),
+        [(model.nv,)],
+    )
+
+
+def _by_columns(
+    times: Callable[..., Sequence[Scalars]], model: Model, rates: Sequence[str], count: int
+) -> Recipe:
+    """`count` square matrices, from a function that multiplies each of them by a vector."""
+
+    def column(m: Model, *arguments: Scalar) -> Sequence[Scalars]:
+        *state, index = arguments
+        return times(m, *state, [less(magnitude(index - k), 0.5) for k in range(m.nv)])
+
+    shapes = [(model.nv, model.nv)] * count
+    return Recipe(column, state_shapes(model, *rates), shapes, columns=model.nv)
+
+
+def inverse(model: Model, *links: str) -> Recipe:
+    return _dynamics(rnea, model, "a", links)
+
+
+def forward(model: Model, *links: str) -> Recipe:
+    return _dynamics(forward_dynamics, model, "tau", links)
+
+
+def gravity(model: Model) -> Recipe:
+    rest = [0.0] * model.nv
+    return Recipe(lambda m, q: [rnea(m, q, rest, rest)], state_shapes(model), [(model.nv,)])
+
+
+def mass_matrix(model: Model) -> Recipe:
+    if sum(1 for i in range(len(model.bodies)) for _ in model.lineage(i)) > _CRBA_BUDGET:
+        return _by_columns(lambda m, q, a: [derivatives.mass_times(m, q, a)], model, (), 1)
+    return Recipe(
+        lambda m, q: [[x for row in crba(m, q) for x in row]],
+        state_shapes(model),
+        [(model.nv, model.nv)],
+    )
+
+
+def coriolis_matrix(model: Model) -> Recipe:
+    return _by_columns(lambda *state: [derivatives.coriolis_times(*state)], model, ("v",), 1)
+
+
+def inverse_derivatives(model: Model) -> Recipe:
+    return _by_columns(derivatives.inverse_dynamics_derivatives, model, ("v", "a"), 3)
+
+
+def forward_derivatives(model: Model) -> Recipe:
+    return _by_columns(derivatives.forward_dynamics_derivatives, model, ("v", "tau"), 3)
+
+
+def kinetic_energy(model: Model) -> Recipe:
+    return Recipe(
+        lambda m, q, v: [[energy.kinetic_energy(m, q, v)]], state_shapes(model, "v"), [()]
+    )
+
+
+def potential_energy(model: Model) -> Recipe:
+    return Recipe(lambda m, q: [[energy.potential_energy(m, q)]], state_shapes(model), [()])
+
+
+def centre_of_mass(model: Model) -> Recipe:
+    return Recipe(lambda m, q: [[*energy.centre_of_mass(m, q)]], state_shapes(model), [(3,)])
+
+
+def momentum(model: Model) -> Recipe:
+    return Recipe(lambda m, q, v: [[*energy.momentum(m, q, v)]], state_shapes(model, "v"), [(6,)])
+
+
+def integrate(model: Model) -> Recipe:
+    return Recipe(
+        lambda m, q, v: [configuration.integrate(m, q, v)], state_shapes(model, "v"), [(model.nq,)]
+    )
+
+
+def difference(model: Model) -> Recipe:
+    shapes = dict.fromkeys(("start", "end"), (model.nq,))
+    return Recipe(lambda m, a, b: [configuration.difference(m, a, b)], shapes, [(model.nv,)])
+
+
+def pose(model: Model, link: str) -> Recipe:
+    return Recipe(
+        lambda m, q: [link_pose(m, q, m.link(link)).homogeneous()], state_shapes(model), [(4, 4)]
+    )
+
+
+def jacobian(model: Model, link: str) -> Recipe:
+    def rows(m: Model, q: Scalars) -> list[Scalars]:
+        columns = [list(column) for column in link_jacobian(m, q, m.link(link))]
+        return [[column[r] for r in range(6) for column in columns]]
+
+    return Recipe(rows, state_shapes(model), [(6, model.nv)])

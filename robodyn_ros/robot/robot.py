@@ -1,0 +1,252 @@
+"""Robot: the dynamics of one model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..codegen import Array
+from ..description import load_model
+from ..errors import ModelError
+from ..model import Model, configuration
+from ..spatial import Vector
+from . import recipes, values
+from .compiled import CompiledModel
+from .frame import Frame
+from .kernels import quaternion_starts, require_rotations
+
+Function: TypeAlias = Callable[..., Array]
+
+
+def load(
+    source: str | bytes | os.PathLike[str],
+    *,
+    floating_base: bool = False,
+    locked: Mapping[str, float] | None = None,
+    xacro_args: Mapping[str, object] | None = None,
+) -> Robot:
+    """Read a URDF or xacro file, URDF text, or a bundled robot: "panda", "ur5e" or "two_link".
+
+    `locked` fixes joints at the given positions. Nothing is compiled until it is first used.
+    """
+    model = load_model(source, floating_base=floating_base, locked=locked, xacro_args=xacro_args)
+    return Robot(CompiledModel(model))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Robot:
+    """Made by `load`. Immutable, safe to share between threads, and picklable.
+
+    Each call takes array-likes in SI units and returns new arrays. Any argument may have a leading
+    batch axis; those without one are shared by all rows.
+    """
+
+    _compiled: CompiledModel
+
+    def __reduce__(self) -> tuple[type[Robot], tuple[CompiledModel]]:
+        return Robot, (self._compiled,)
+
+    def __repr__(self) -> str:
+        return f"<Robot {self.name!r}: nq={self.nq}, nv={self.nv}, {self.backend} back end>"
+
+    @property
+    def name(self) -> str:
+        return self._compiled.model.name
+
+    @property
+    def backend(self) -> str:
+        """What runs the kernels: "llvm" or "python"."""
+        return self._compiled.kernels.backend
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        """The moving joints in coordinate order, without mimics and a floating base."""
+        return self._compiled.model.joint_names
+
+    @property
+    def link_names(self) -> tuple[str, ...]:
+        return tuple(link.name for link in self._compiled.model.links)
+
+    @property
+    def nq(self) -> int:
+        return self._compiled.model.nq
+
+    @property
+    def nv(self) -> int:
+        return self._compiled.model.nv
+
+    @property
+    def lower(self) -> Array:
+        """The lower limit of each entry of q; -inf where there is none."""
+        return np.array(configuration.position_limits(self._compiled.model)[0])
+
+    @property
+    def upper(self) -> Array:
+        """The upper limit of each entry of q; inf where there is none."""
+        return np.array(configuration.position_limits(self._compiled.model)[1])
+
+    @property
+    def velocity_limit(self) -> Array:
+        return np.array([body.limits.velocity for body in self._compiled.model.owners])
+
+    @property
+    def effort_limit(self) -> Array:
+        return np.array([body.limits.effort for body in self._compiled.model.owners])
+
+    @property
+    def neutral(self) -> Array:
+        """A configuration inside the limits: zero, or mid-range where zero is outside."""
+        return np.array(configuration.neutral(self._compiled.model))
+
+    def frame(self, link: str) -> Frame:
+        """Any link of the description, merged ones included."""
+        return Frame(self._compiled, self._compiled.model.link(link).name)
+
+    def inverse_dynamics(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        a: ArrayLike,
+        wrenches: Mapping[str, ArrayLike] | None = None,
+    ) -> Array:
+        """tau = M(q) a + C(q, v) v + g(q) - J' wrenches, without joint damping or friction.
+
+        A wrench is what the world applies at a link's origin, in the root's axes, force first.
+        """
+        if wrenches is None:
+            return self._inverse(q, v, a)
+        links, loads = values.named_wrenches(wrenches)
+        inverse: Function = self._compiled.function(recipes.inverse, *links)
+        return inverse(q, v, a, *loads)
+
+    def forward_dynamics(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        tau: ArrayLike,
+        wrenches: Mapping[str, ArrayLike] | None = None,
+    ) -> Array:
+        """The acceleration for which `inverse_dynamics` gives `tau`."""
+        if wrenches is None:
+            return self._forward(q, v, tau)
+        self._compiled.require_mass()
+        links, loads = values.named_wrenches(wrenches)
+        forward: Function = self._compiled.function(recipes.forward, *links)
+        return forward(q, v, tau, *loads)
+
+    def mass_matrix(self, q: ArrayLike) -> Array:
+        """M(q), with both triangles filled."""
+        return self._mass_matrix(q)
+
+    def gravity_torque(self, q: ArrayLike) -> Array:
+        """g(q): the torque that holds the robot still."""
+        return self._gravity(q)
+
+    def coriolis_matrix(self, q: ArrayLike, v: ArrayLike) -> Array:
+        """C(q, v), such that dM/dt - 2C is skew-symmetric."""
+        return self._call(recipes.coriolis_matrix, q, v)
+
+    def inverse_dynamics_derivatives(
+        self, q: ArrayLike, v: ArrayLike, a: ArrayLike
+    ) -> tuple[Array, Array, Array]:
+        """dtau/dq, dtau/dv and dtau/da, each nv x nv. q changes as in `integrate`."""
+        return self._inverse_derivatives(q, v, a)
+
+    def forward_dynamics_derivatives(
+        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike
+    ) -> tuple[Array, Array, Array]:
+        """da/dq, da/dv and da/dtau, each nv x nv. q changes as in `integrate`."""
+        return self._forward_derivatives(q, v, tau)
+
+    def kinetic_energy(self, q: ArrayLike, v: ArrayLike) -> Any:
+        """v' M(q) v / 2: a float, or an array for a batch."""
+        return self._call(recipes.kinetic_energy, q, v)[()]
+
+    def potential_energy(self, q: ArrayLike) -> Any:
+        """Of the links that move, with zero at the root's origin: a float, or an array."""
+        return self._call(recipes.potential_energy, q)[()]
+
+    def center_of_mass(self, q: ArrayLike) -> Array:
+        """Of the links that move, in the root's frame."""
+        self._require_weight()
+        return self._call(recipes.centre_of_mass, q)
+
+    def momentum(self, q: ArrayLike, v: ArrayLike) -> Array:
+        """Linear, then angular about the centre of mass, in the root's axes."""
+        self._require_weight()
+        return self._call(recipes.momentum, q, v)
+
+    def integrate(self, q: ArrayLike, v: ArrayLike) -> Array:
+        """The configuration after unit time at the constant velocity `v`."""
+        return self._call(recipes.integrate, q, v)
+
+    def difference(self, start: ArrayLike, end: ArrayLike) -> Array:
+        """The `v` that leads from `start` to `end`; continuous joints take the shorter way."""
+        v = self._call(recipes.difference, start, end)
+        require_rotations(end, quaternion_starts(self._compiled.model))
+        return v
+
+    def with_payload(
+        self, link: str, mass: float, com: ArrayLike = (0, 0, 0), inertia: ArrayLike | None = None
+    ) -> Robot:
+        """This robot with a body added: `com` in the link's frame, `inertia` 3x3 about `com`."""
+        model = self._compiled.model
+        payload = values.payload_inertia(mass, com, inertia)
+        return self._with(model.with_added_inertia(model.link(link), payload))
+
+    def with_armature(self, armature: ArrayLike | Mapping[str, float]) -> Robot:
+        """With rotor inertia as seen at the joints: one number, one for each, or some by name."""
+        model = self._compiled.model
+        present = np.array(model.armature)
+        rotors = values.per_velocity(model, armature, "armature", present)
+        return self._with(model.with_armature(rotors.tolist()))
+
+    def with_gravity(self, gravity: ArrayLike) -> Robot:
+        """With this acceleration of gravity in the root's axes, in place of (0, 0, -9.81)."""
+        vector = Vector(*values.finite(gravity, "gravity", (3,)).tolist())
+        return self._with(replace(self._compiled.model, gravity=vector))
+
+    def _with(self, model: Model) -> Robot:
+        return Robot(self._compiled.with_model(model))
+
+    def _call(self, recipe: Callable[..., Any], *arguments: ArrayLike) -> Array:
+        function: Function = self._compiled.function(recipe)
+        return function(*arguments)
+
+    def _require_weight(self) -> None:
+        if not any(body.inertia.mass for body in self._compiled.model.bodies):
+            raise ModelError("no moving link has a mass, so there is no centre of mass")
+
+    # The calls that run in loops find their kernel in one look-up.
+
+    @cached_property
+    def _inverse(self) -> Function:
+        return self._compiled.function(recipes.inverse)
+
+    @cached_property
+    def _forward(self) -> Function:
+        self._compiled.require_mass()
+        return self._compiled.function(recipes.forward)
+
+    @cached_property
+    def _mass_matrix(self) -> Function:
+        return self._compiled.function(recipes.mass_matrix)
+
+    @cached_property
+    def _gravity(self) -> Function:
+        return self._compiled.function(recipes.gravity)
+
+    @cached_property
+    def _inverse_derivatives(self) -> Callable[..., tuple[Array, Array, Array]]:
+        return self._compiled.function(recipes.inverse_derivatives)
+
+    @cached_property
+    def _forward_derivatives(self) -> Callable[..., tuple[Array, Array, Array]]:
+        self._compiled.require_mass()
+        return self._compiled.function(recipes.forward_derivatives)

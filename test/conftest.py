@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED_ROBOTS = Path(__file__).resolve().parents[2] / "shared" / "robots"
+
+
+@pytest.fixture(scope="session")
+def shared_robots():
+    """A folder of published robot files, which are not ours to ship."""
+    if not SHARED_ROBOTS.is_dir():
+        pytest.skip(f"needs the published robot files in {SHARED_ROBOTS}")
+    return SHARED_ROBOTS
+
+
+@pytest.fixture(params=["llvm", "python"])
+def backend(request, monkeypatch):
+    monkeypatch.setenv("ROBODYN_BACKEND", request.param)
+    return request.param
+
+
+def _fail_if_skipped(report):
+    # A skip in CI would hide a missing install step. Only launch_ros has no wheel.
+    if os.environ.get("CI") and report.skipped and "launch_ros" not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr}"
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    _fail_if_skipped((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    _fail_if_skipped((yield).get_result())
