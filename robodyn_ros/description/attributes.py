@@ -6,7 +6,7 @@ from ..errors import DescriptionError
 from .capacity import MAX_MAGNITUDE
 from .document import Element
 
-XACRO_IN_FILES_ONLY = "xacro is expanded only in a xacro file given by its path, never in XML text"
+XACRO_IN_FILES_ONLY = "xacro is expanded only in a .xacro file given by its path, never in XML text"
 
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(?:e[+-]?\d+)?[,;]?", re.I)

@@ -55,10 +55,7 @@ class Kind(Enum):
         "gravity exceeds an effort limit",
         "The joint cannot hold the robot still in part of its range.",
     )
-    SINGULAR_MASS_MATRIX = (
-        "the mass matrix is not positive definite",
-        "Forward dynamics is refused or meaningless until the inertias are mended.",
-    )
+    SINGULAR_MASS_MATRIX = ("the mass matrix is singular", "The robot cannot be simulated.")
 
     def __init__(self, finding: str, consequence: str) -> None:
         self.finding = finding

@@ -22,24 +22,6 @@ _ONE_AT_A_TIME = threading.Lock()  # xacro keeps its state in module globals
 _PLACE = "robodyn-place"  # an attribute that carries an element's source through the expansion
 _NOWHERE = "/robodyn-missing-package/"
 _MISSING_PACKAGE = re.compile(rf"(?:file://)?{_NOWHERE}")
-_WITHOUT_DYNAMICS = ("visual", "collision", "material", "transmission", "gazebo", "ros2_control")
-_DEFINITIONS = ("xacro:property", "xacro:arg", "xacro:macro")
-
-
-def xacro_elements(root: Element) -> Iterator[Element]:
-    """The outermost xacro elements, but for those in blocks that have no part in the dynamics."""
-    pending = [root]
-    while pending:
-        element = pending.pop()
-        if element.tag.startswith("xacro:"):
-            yield element
-        elif element.tag not in _WITHOUT_DYNAMICS:
-            pending += reversed(element.children())
-
-
-def is_definition(element: Element) -> bool:
-    """A definition adds nothing to a robot until something uses it."""
-    return element.tag in _DEFINITIONS
 
 
 def expand(root: Element, path: Path, args: Mapping[str, object], doubts: list[Doubt]) -> Element:
@@ -127,9 +109,10 @@ class _Expansion:
 
     def marked(self, root: Element) -> minidom.Document:
         for element in root.iter():
-            if isinstance(element, Element) and not element.tag.startswith("xacro:"):
+            assert isinstance(element, Element)
+            if not element.tag.startswith("xacro:"):  # xacro's own take no other attribute
                 element.set(_PLACE, str(len(self._sources)))
-                self._sources.append(element)
+            self._sources.append(element)
         return minidom.parseString(serialise(root))
 
     def unmarked(self, root: Element) -> Element:
@@ -204,6 +187,12 @@ class _Expansion:
         # The element that xacro was working on is known only to its innermost call.
         frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
         nodes = [f["node"] for f in frames if isinstance(f.get("node"), minidom.Element)]
-        if nodes and nodes[-1].hasAttribute(_PLACE):
-            return self._sources[int(nodes[-1].getAttribute(_PLACE))].error(cause)
-        return DescriptionError(f"{file}: {cause}")
+        source = self._source(nodes[-1]) if nodes else None
+        return source.error(cause) if source is not None else DescriptionError(f"{file}: {cause}")
+
+    def _source(self, node: minidom.Element) -> Element | None:
+        if node.hasAttribute(_PLACE):
+            return self._sources[int(node.getAttribute(_PLACE))]
+        written = node.tagName, dict(node.attributes.items())
+        alike = {(e.file, e.line): e for e in self._sources if (e.tag, e.attrib) == written}
+        return alike.popitem()[1] if len(alike) == 1 else None

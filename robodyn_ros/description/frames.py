@@ -34,13 +34,13 @@ def with_z_along(axis: Sequence[float]) -> Transform:
 
 
 def snapped(X: Transform) -> Transform:
-    R = Matrix.from_rows([_snapped(plain(x), _ROTATION_NOISE) for x in row] for row in X.rotation)
+    R = Matrix.from_rows([_snapped(plain(x)) for x in row] for row in X.rotation)
     p = (0.0 if abs(plain(x)) < _TRANSLATION_NOISE else x for x in X.translation)
     return Transform(R, Vector(*p))
 
 
-def _snapped(x: float, noise: float) -> float:
-    return float(round(x)) if abs(x - round(x)) <= noise else x
+def _snapped(x: float) -> float:
+    return float(round(x)) if abs(x - round(x)) <= _ROTATION_NOISE else x
 
 
 def _unit(v: Sequence[float]) -> Vector:

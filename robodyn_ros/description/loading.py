@@ -12,8 +12,9 @@ from .building import build_model
 from .bundled import BUNDLED, bundled_path
 from .constraints import Locked
 from .document import Element, parse, serialise
-from .doubts import Doubt, issue_warnings
-from .expansion import expand, is_definition, xacro_elements
+from .doubts import Doubt, Kind, issue_warnings
+from .expansion import expand
+from .macros import has_directives, is_definition, remove_xacro, xacro_elements
 from .records import Description
 from .text import as_text, read_file
 from .urdf import read_description, require_robot
@@ -58,6 +59,7 @@ def urdf_text(source: Source, *, xacro_args: XacroArgs | None = None) -> str:
     doubts: list[Doubt] = []
     robot = _document(source, xacro_args, doubts)
     issue_warnings(robot.file, doubts)
+    remove_xacro(robot)
     robot.set("name", robot.get("name") or "robot")  # ROS's parser insists on one
     return serialise(robot)
 
@@ -89,11 +91,13 @@ def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt])
 
     path = _path(source)
     root = parse(read_file(path), str(path))
-    if root.tag == "robot" and (
-        xacro_args or ".xacro" in path.name.lower() or next(xacro_elements(root), None) is not None
-    ):
-        root = expand(root, path, xacro_args or {}, doubts)
     require_robot(root)
+    if xacro_args or ".xacro" in path.name.lower() or has_directives(root):
+        return expand(root, path, xacro_args or {}, doubts)
+    # Some published URDFs keep a call to a macro that nothing defines, and ROS passes over it.
+    for call in xacro_elements(root):
+        detail = f"<{call.tag}> on line {call.line}, an undefined macro"
+        doubts.append(Doubt(Kind.NOT_READ, "robot", root.get("name", ""), detail))
     return root
 
 
