@@ -1,0 +1,91 @@
+"""What the node may ask of the loop, and what the loop answers."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ..motion import Spline
+from .setup import Tuning
+
+LATE = "the plan reached the loop too late"
+
+
+@dataclass(frozen=True)
+class Report:
+    """Asks for the status alone."""
+
+
+@dataclass(frozen=True)
+class Enable:
+    enabled: bool
+
+
+@dataclass(frozen=True)
+class ResetFault:
+    pass
+
+
+@dataclass(frozen=True)
+class Follow:
+    """Taken only if the loop still follows the plan `replaces`, and it is not past `deadline`.
+
+    Without a deadline, the arm is at rest and the plan starts when it arrives.
+    """
+
+    plan: Spline
+    replaces: int
+    deadline: float | None
+
+
+@dataclass(frozen=True)
+class Apply:
+    wrench: tuple[float, ...]  # as in tracker.Push
+    duration: float
+
+
+@dataclass(frozen=True)
+class Retune:
+    tuning: Tuning
+
+
+@dataclass(frozen=True)
+class StatesStopped:
+    """Simulated time has gone on without a state. Only the node listens to /clock."""
+
+
+@dataclass(frozen=True)
+class ShutDown:
+    pass
+
+
+Order: TypeAlias = Report | Enable | ResetFault | Follow | Apply | Retune | StatesStopped | ShutDown
+Phase: TypeAlias = Literal["disabled", "active", "stopping", "fault"]
+
+
+@dataclass(frozen=True)
+class Status:
+    """Plain Python values, which pickle faster than arrays."""
+
+    refusal: str | None  # of the order that this answers
+    phase: Phase
+    unready: str | None  # why no goal would be taken
+    enabled: bool
+    commanding: bool
+    fault: str | None
+    interruption: str | None  # why the loop last dropped a plan without a fault
+    plan: int  # counts the plans followed
+    plan_start: float
+    rest: list[float]  # where the plan ends
+    time: float
+    stamp: int  # of the state at `time`
+    stamps_advance: bool
+    states: int
+    period: float
+    missed: int
+    doubted: int
+    trouble: str
+    missing: tuple[str, ...]
+    estimated: bool
+    bandwidth: float
+    posture: list[float]
+    reference: list[float]
+    saturated: list[str]

@@ -1,0 +1,154 @@
+"""The controller's parameters."""
+
+from dataclasses import dataclass
+
+from ..parameters import Choice, Flag, Names, Number, Numbers, parameter
+from ..robot import settings
+from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
+
+
+@dataclass(frozen=True)
+class Gains:
+    bandwidth: float | None = parameter(
+        None,
+        Number(0.1, 500),
+        "In rad/s. Default: 45, or less where the measured rate and the delay do not allow that.",
+        live=True,
+    )
+    damping_ratio: float = parameter(1.0, Number(0.1, 5), "1 is critical.", live=True)
+    stiffness: PerJoint = parameter(
+        None, NOT_NEGATIVE, "In N·m/rad or N/m, in place of what bandwidth gives.", live=True
+    )
+    damping: PerJoint = parameter(
+        None,
+        NOT_NEGATIVE,
+        "In N·m·s/rad or N·s/m, in place of what damping_ratio gives.",
+        live=True,
+    )
+    integral: float = parameter(
+        0.1,
+        Number(0, 0.5),
+        "The integrator's gain as a share of stiffness times bandwidth. 0 turns it off.",
+        live=True,
+    )
+    integral_limit: float = parameter(
+        0.2, Number(0, 1), "The integrator's clamp, as a share of the effort limit.", live=True
+    )
+
+
+@dataclass(frozen=True)
+class Limits:
+    effort: PerJoint = parameter(
+        None,
+        POSITIVE,
+        "In N·m or N, with any gravity that the robot adds. Default: the file's.",
+    )
+    effort_rate: PerJoint = parameter((1000.0,), POSITIVE, "In N·m/s or N/s.")
+    velocity: PerJoint = parameter(None, POSITIVE, "In rad/s or m/s. Default: the file's.")
+    acceleration: PerJoint = parameter(
+        None, POSITIVE, "In rad/s² or m/s². If not set, goals are not checked, and braking uses 10."
+    )
+
+
+@dataclass(frozen=True)
+class Move:
+    speed: float = parameter(
+        1.0,
+        Number(1e-3, 20),
+        "The fastest that a joint goes to a target pose, in rad/s. A prismatic joint gets a "
+        "quarter as many m/s, and none over half its limit.",
+        live=True,
+    )
+    acceleration: float = parameter(4.0, Number(1e-3, 100), "Likewise, in rad/s².", live=True)
+    max_travel: float = parameter(
+        2.0,
+        Number(1e-3, 100),
+        "A target pose that takes a joint farther, in rad or m, is refused.",
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
+class Faults:
+    state_timeout: float = parameter(
+        0.1, Number(0.002, 3600), "A joint state is stale after this long, in s."
+    )
+    tracking_error: PerJoint = parameter(
+        (0.2,), POSITIVE, "The largest distance from the reference, in rad or m."
+    )
+    tracking_time: float = parameter(0.4, Number(0, 60), "How long it may be passed, in s.")
+    speed_time: float = parameter(
+        0.15, Number(0, 60), "How long a joint may be a tenth over its velocity limit, in s."
+    )
+    saturation_time: float = parameter(
+        0.5, Number(0, 60), "How long a joint may be at its effort limit, in s."
+    )
+    position_margin: float = parameter(
+        0.02, Number(0, 10), "How far a joint may pass its position limit, in rad or m."
+    )
+    check_gravity: bool = parameter(
+        True, Flag(), "Whether to fault if robot_adds_gravity looks wrong after enabling."
+    )
+
+
+@dataclass(frozen=True)
+class Payload(settings.Payload):
+    robot_adds_weight: bool = parameter(
+        True,
+        Flag(),
+        "Where the robot adds gravity: whether it knows this payload too. If false, the controller "
+        "carries the payload's weight.",
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
+class Realtime:
+    priority: int = parameter(
+        0, Number(0, 99, whole=True), "SCHED_FIFO priority of the loop's process. 0 asks for none."
+    )
+    cpus: tuple[int, ...] = parameter(
+        (),
+        Numbers(Number(0, 4095, whole=True), words="a list of integers"),
+        "The cores that the loop's process may use. Default: all.",
+    )
+    lock_memory: bool = parameter(False, Flag(), "Whether to keep the loop's memory from paging.")
+
+
+@dataclass(frozen=True)
+class ControllerSettings(RobotSettings):
+    payload: Payload = Payload()
+    robot_adds_gravity: bool | None = parameter(
+        None,
+        Flag(),
+        "Whether the robot compensates gravity itself. There is no default: a wrong guess drops "
+        "the arm or throws it upward.",
+    )
+    start_enabled: bool = parameter(False, Flag(), "Whether to command without a call to ~/enable.")
+    mode: str = parameter("joint", Choice("joint"), "What is controlled.", live=True)
+    law: str = parameter(
+        "feedforward_pd",
+        Choice("feedforward_pd", "computed_torque"),
+        "Whether the model is evaluated on the reference or on the measured state.",
+    )
+    feedforward: bool = parameter(
+        True, Flag(), "False leaves gravity and feedback alone, for comparison.", live=True
+    )
+    output: str = parameter("joint_state", COMMAND_FORMS, "The form of the commands.")
+    command_topics: tuple[str, ...] = parameter(
+        (), Names(), "For float64_per_joint, one for each joint. Default: joint_commands/<joint>."
+    )
+    delay: float = parameter(
+        0.002,
+        Number(0, 1),
+        "From a measurement until its torque acts, in s. It bounds the default bandwidth.",
+        live=True,
+    )
+    wrench_timeout: float = parameter(
+        0.5, Number(0.01, 60), "A target wrench starts to fade after this long, in s.", live=True
+    )
+    gains: Gains = Gains()
+    limits: Limits = Limits()
+    move: Move = Move()
+    faults: Faults = Faults()
+    realtime: Realtime = Realtime()

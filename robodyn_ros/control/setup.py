@@ -1,0 +1,101 @@
+"""The controller's parameters, checked against the arm and turned into the law's numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..codegen import Array
+from ..errors import ArgumentError
+from ..motion.envelope import Envelope
+from ..robot.setup import Arm
+from .law import JointSettings, LawSettings
+from .settings import ControllerSettings
+
+_SPEED_MARGIN = 1.1
+_DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.
+_DELAY_MARGIN = 0.64  # bandwidth times delay at which a critically damped loop turns unstable
+
+
+def safe_bandwidth(period: float, delay: float) -> float:
+    """A third of the stability limit. Holding a torque for a period delays it by half of one."""
+    return _DELAY_MARGIN / 3 / (delay + period / 2)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What may change while the loop runs, in a form that the loop takes without any work."""
+
+    parameters: Array  # of the law's kernel
+    bandwidth: float | None
+    delay: float
+
+    def bandwidth_at(self, period: float) -> float:
+        return self.bandwidth or min(_DEFAULT_BANDWIDTH, safe_bandwidth(period, self.delay))
+
+
+def envelope_of(arm: Arm, settings: ControllerSettings) -> Envelope:
+    limits, given = [body.limits for body in arm.bodies], settings.limits
+    return Envelope(
+        arm.names,
+        np.array([x.lower for x in limits]),
+        np.array([x.upper for x in limits]),
+        arm.per_joint("limits.velocity", given.velocity, [x.velocity for x in limits]),
+        arm.per_joint("limits.acceleration", given.acceleration, np.inf),
+    )
+
+
+def effort_limits(arm: Arm, settings: ControllerSettings) -> Array:
+    described = [body.limits.effort for body in arm.bodies]
+    effort = arm.per_joint("limits.effort", settings.limits.effort, described)
+    missing = [name for name, limit in zip(arm.names, effort, strict=True) if limit == np.inf]
+    if missing:
+        raise ArgumentError(
+            f"the description has no effort limit for {', '.join(missing)}; set limits.effort"
+        )
+    return effort
+
+
+def require_complete(settings: ControllerSettings) -> None:
+    if settings.robot_adds_gravity is None:
+        raise ArgumentError(
+            "set robot_adds_gravity: true if the robot compensates gravity itself, as Franka and "
+            "UR arms do, or false if it applies torques as they are sent. There is no default, "
+            "since a wrong guess drops the arm or throws it upward."
+        )
+
+
+def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
+    require_complete(settings)
+    gains, faults, payload, model = settings.gains, settings.faults, settings.payload, arm.model
+    envelope, effort = envelope_of(arm, settings), effort_limits(arm, settings)
+    friction, at = settings.friction, arm.v_indices
+    columns = JointSettings(
+        stiffness=arm.per_joint("gains.stiffness", gains.stiffness, -1.0),
+        damping=arm.per_joint("gains.damping", gains.damping, -1.0),
+        integral_limit=gains.integral_limit * effort * (gains.integral > 0),
+        viscous=arm.per_velocity("friction.viscous", friction.viscous, model.damping)[at],
+        coulomb=arm.per_velocity("friction.coulomb", friction.coulomb, model.friction)[at],
+        effort=effort,
+        effort_rate=arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0),
+        speed=_SPEED_MARGIN * envelope.velocity,
+        lower=envelope.lower,
+        upper=envelope.upper,
+        tracking_error=arm.per_joint("faults.tracking_error", faults.tracking_error, 0.0),
+    )
+    own_mass = 0.0 if payload.robot_adds_weight else payload.mass
+    common = LawSettings(
+        damping_ratio=gains.damping_ratio,
+        integral=gains.integral,
+        feedforward=float(settings.feedforward),
+        tracking_time=faults.tracking_time,
+        speed_time=faults.speed_time,
+        saturation_time=faults.saturation_time,
+        position_margin=faults.position_margin,
+        own_mass=own_mass,
+        com_x=payload.com[0],
+        com_y=payload.com[1],
+        com_z=payload.com[2],
+    )
+    loaded = arm.carrying(payload)._compiled.model.parameters()
+    parameters = np.concatenate([np.array(loaded), common, np.transpose(columns).ravel()])
+    return Tuning(parameters, gains.bandwidth, settings.delay)

@@ -1,0 +1,100 @@
+"""From goals for the tool to motions of the joints, by IK on the present branch."""
+
+import numpy as np
+
+from ..codegen import Array
+from ..errors import ArgumentError
+from ..robot.ik import Solver
+from ..robot.setup import Arm
+from .envelope import Envelope
+from .poses import PosePath, matrix_of, pose_of, pose_rates, pose_spline, waypoints_of
+from .spline import State
+from .waypoints import Waypoints
+
+MAX_PATH_DURATION = 600.0  # s
+_SAMPLE_PERIOD = 0.01  # s
+_IK_TOLERANCE = 1e-10  # differences of the solutions become accelerations
+_REACHED = 5e-5, 1e-3  # m, rad: leaves room for a typed quaternion on an arm of few joints
+_AT_START = 0.01, 0.05  # m, rad: how far off a point that is due at once may be
+
+
+class Tool:
+    """`posture` is the whole robot's q, from which the joints that are not driven are taken."""
+
+    def __init__(self, arm: Arm, link: str) -> None:
+        self._arm, self._frame = arm, arm.robot.frame(link)
+        self._solver = Solver(arm.robot._compiled, link, arm.joints)
+        neutral = arm.robot.neutral
+        self._frame.jacobian(neutral)  # compiles now, and not at the first goal
+        self._solver.solve(self._frame.pose(neutral), neutral, _IK_TOLERANCE, restarts=False)
+
+    def whole(self, q: Array, posture: Array) -> Array:
+        whole = posture.copy()
+        whole[self._arm.q_indices] = q
+        return whole
+
+    def pose(self, q: Array, posture: Array) -> Array:
+        return self._frame.pose(self.whole(q, posture))
+
+    def reach(self, target: Array, seed: Array, posture: Array, where: str = "the pose") -> Array:
+        found = self._solver.solve(target, self.whole(seed, posture), _IK_TOLERANCE, restarts=False)
+        if found.position_error > _REACHED[0] or found.rotation_error > _REACHED[1]:
+            raise ArgumentError(
+                f"{where} is out of reach from the arm's present posture: the tool comes no nearer "
+                f"than {1e3 * found.position_error:.3g} mm and {found.rotation_error:.3g} rad"
+            )
+        return found.q[self._arm.q_indices]
+
+    def trace(
+        self, path: PosePath, base: Array, start: State, time: float, posture: Array
+    ) -> Waypoints:
+        """Joint waypoints after `time` that take the tool along a path in the frame `base`."""
+        if path.times[-1] - time > MAX_PATH_DURATION:
+            raise ArgumentError(f"it lasts over {MAX_PATH_DURATION:g} s")
+        state = self._pose_state(start, base, posture)
+        points = waypoints_of(path, state.q)
+        ahead = points.times > time + 1e-6
+        if not ahead.any():
+            raise ArgumentError("all its points are at or before the present")
+        if not ahead[0] and points.times[0] >= time - 1e-6:
+            apart = points.positions[0] - state.q
+            shift, turn = np.linalg.norm(apart[:3]), 2 * np.linalg.norm(apart[3:])
+            if shift > _AT_START[0] or turn > _AT_START[1]:
+                raise ArgumentError(
+                    f"its first point is due at once, and the tool is {1e3 * shift:.3g} mm and "
+                    f"{turn:.3g} rad away from it"
+                )
+        spline, last = pose_spline(points[ahead], state, time)
+        count = int(np.ceil((spline.end - time) / _SAMPLE_PERIOD))
+        times = np.linspace(time, spline.end, count + 1)[1:]
+        poses = spline.state(times).q
+        q, solved = start.q, []
+        for t, pose in zip(times, poses, strict=True):
+            q = self.reach(base @ matrix_of(pose), q, posture, f"the path at {t - time:.2f} s")
+            solved.append(q)
+        if not last.v.any():
+            return Waypoints(times, np.array(solved))
+        # It ends in motion, which bare positions cannot say.
+        joints = np.vstack([start.q, solved])
+        v = np.gradient(joints, np.append(time, times), axis=0, edge_order=2 if count > 1 else 1)
+        return Waypoints(times, joints[1:], v[1:])
+
+    def _pose_state(self, start: State, base: Array, posture: Array) -> State:
+        def twist(q: Array, v: Array) -> Array:
+            J = self._frame.jacobian(self.whole(q, posture))[:, self._arm.v_indices]
+            in_base: Array = ((J @ v).reshape(2, 3) @ base[:3, :3]).ravel()
+            return in_base
+
+        (q, v, a), h = start, 1e-5
+        rate = (twist(q + h * v, v + h * a) - twist(q - h * v, v - h * a)) / (2 * h)
+        in_base = np.asarray(np.linalg.solve(base, self.pose(q, posture)), dtype=float)
+        return pose_rates(pose_of(in_base), twist(q, v), rate)
+
+
+def require_short(goal: Array, q: Array, most: float, envelope: Envelope) -> None:
+    travel = np.abs(goal - q)
+    if travel.max() > most:
+        raise ArgumentError(
+            f"joint {envelope.names[int(travel.argmax())]!r} would travel {travel.max():.3g}, "
+            f"more than move.max_travel ({most:g})"
+        )

@@ -1,0 +1,77 @@
+"""Join a goal to the motion under way, with continuous position, velocity and acceleration."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..codegen import Array
+from ..errors import ArgumentError
+from .envelope import Envelope
+from .spline import Spline, State
+from .waypoints import Waypoints, segments_through, starting_from
+
+NEAR = 0.05  # rad or m: an offset from the reference that is faded out
+_INSTANT = 1e-6  # s
+_PEAK_SPEED, _PEAK_ACCELERATION = 1.875, 5.7735  # of a quintic of unit length and duration
+_SHORTEST_MOVE = 0.1  # s
+
+
+def follow(points: Waypoints, start: State, time: float, envelope: Envelope) -> Spline:
+    """From `start` at `time` through the points that come later, then to rest."""
+    ahead = points.times > time + _INSTANT
+    if not ahead.any():
+        raise ArgumentError("all its points are at or before the present, so the arm would jump")
+    if not ahead[0]:
+        # It is under way already. Keep its shape, and fade out our offset from it.
+        literal = _ending_at_rest(points, None, envelope).since(time)
+        offset = State(*np.subtract(start, literal.state(time)))
+        farthest = int(np.abs(offset.q).argmax())
+        if abs(offset.q[farthest]) <= NEAR:
+            return literal + _fade(offset, time, envelope)
+        if points.times[~ahead][-1] == points.times[0] >= time - _INSTANT:
+            raise ArgumentError(
+                f"its first point is due at once, and joint {envelope.names[farthest]!r} is "
+                f"{abs(offset.q[farthest]):.3g} away from it"
+            )
+    return _ending_at_rest(starting_from(start, time, points[ahead]), start, envelope)
+
+
+def _ending_at_rest(points: Waypoints, start: State | None, envelope: Envelope) -> Spline:
+    segments, last = segments_through(points, start)
+    spline = Spline.ending_at(points.times, segments, last.q)
+    if np.abs(last.v).max() < 1e-6:
+        return spline
+    return spline.then(envelope.stop(last, spline.end))
+
+
+def _fade(offset: State, time: float, envelope: Envelope) -> Spline:
+    gentle = 0.25 * envelope.deceleration  # it adds to the goal's own acceleration
+    needed = np.sqrt(_PEAK_ACCELERATION * abs(offset.q) / gentle) + 4 * abs(offset.v) / gentle
+    if needed.max() < 1e-3:
+        # A goal that starts with a step in acceleration is taken as it is written.
+        offset = offset._replace(a=np.zeros_like(offset.a))
+    return Spline.move(offset, np.zeros_like(offset.q), time, max(needed.max(), 0.02))
+
+
+def move_to(goal: Array, start: State, time: float, envelope: Envelope) -> Spline:
+    """The quickest single quintic, within a tenth, that keeps the envelope."""
+    distance = np.abs(goal - start.q)
+    duration = max(
+        (_PEAK_SPEED * distance / envelope.velocity).max(),
+        np.sqrt(_PEAK_ACCELERATION * distance / envelope.acceleration).max(),
+        _SHORTEST_MOVE,
+    )
+    if start.v.any() or start.a.any():
+        for stretch in 0.6 * 1.1 ** np.arange(25):
+            spline = Spline.move(start, goal, time, max(duration * stretch, _SHORTEST_MOVE))
+            if not envelope.breach(spline):
+                return spline
+        braking = envelope.stop(start, time)
+        return braking.then(move_to(goal, State.at_rest(braking.rest), braking.end, envelope))
+    return Spline.move(start, goal, time, duration)
+
+
+def nearest_turn(points: Waypoints, q: Array, continuous: Array) -> Waypoints:
+    """Continuous joints start by the shorter way, and then take the points literally."""
+    turns = np.round((q - points.positions[0]) / (2 * np.pi)) * continuous
+    return replace(points, positions=points.positions + 2 * np.pi * turns)

@@ -1,0 +1,128 @@
+"""From a node's parameters to an arm: a model, its tool, and the joints that are driven."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..codegen import Array
+from ..description import BUNDLED, load_model_from_text, urdf_text
+from ..errors import ArgumentError
+from ..model import Body, Model
+from ..spatial import Matrix
+from .compiled import CompiledModel
+from .robot import Robot
+from .settings import Payload, PerJoint, RobotSettings
+
+MAX_JOINTS = 64  # the control step holds their whole mass matrix
+
+
+def xacro_arguments(assignments: Iterable[str]) -> dict[str, str]:
+    pairs = [assignment.partition(":=") for assignment in assignments]
+    for name, sign, _ in pairs:
+        if not sign or not name:
+            raise ArgumentError(f"a xacro argument is written name:=value, not {name!r}")
+    return {name: value for name, _, value in pairs}
+
+
+def description_of(settings: RobotSettings) -> str | None:
+    """URDF text, or None if the parameters leave it to the topic."""
+    if settings.urdf and settings.robot_description:
+        raise ArgumentError("set urdf or robot_description, not both")
+    if settings.urdf:
+        return urdf_text(settings.urdf, xacro_args=xacro_arguments(settings.xacro_args) or None)
+    return settings.robot_description or None
+
+
+@dataclass(frozen=True)
+class Arm:
+    """`robot` has the configured gravity and armature, and no payload."""
+
+    robot: Robot
+    joints: tuple[int, ...]  # bodies
+    tool: str | None
+
+    @property
+    def model(self) -> Model:
+        return self.robot._compiled.model
+
+    @cached_property
+    def bodies(self) -> list[Body]:
+        return [self.model.bodies[i] for i in self.joints]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(body.name for body in self.bodies)
+
+    @cached_property
+    def q_indices(self) -> list[int]:
+        return [self.model.q_indices[i][0] for i in self.joints]
+
+    @cached_property
+    def v_indices(self) -> list[int]:
+        return [self.model.v_indices[i][0] for i in self.joints]
+
+    def per_joint(self, name: str, given: PerJoint, default: ArrayLike) -> Array:
+        """A parameter that is one number, one for each joint, or not set."""
+        if given is not None and len(given) not in (1, len(self.joints)):
+            raise ArgumentError(
+                f"{name} has {len(given)} numbers; give one, or one for each of the "
+                f"{len(self.joints)} joints {', '.join(self.names)}"
+            )
+        return np.full(len(self.joints), default if given is None else given, dtype=float)
+
+    def per_velocity(self, name: str, given: PerJoint, default: ArrayLike) -> Array:
+        """As `per_joint`, spread over all of v, where the other joints keep their default."""
+        values = np.full(self.model.nv, default, dtype=float)
+        values[self.v_indices] = self.per_joint(name, given, values[self.v_indices])
+        return values
+
+    def require_tool(self, purpose: str) -> str:
+        if self.tool is None:
+            raise ArgumentError(f"{purpose} needs the parameter tool_frame")
+        return self.tool
+
+    def carrying(self, payload: Payload) -> Robot:
+        if not payload.mass and not any(payload.inertia):
+            return self.robot
+        numbers = payload.inertia
+        if len(numbers) == 6:
+            tensor = np.array([[*row] for row in Matrix.symmetric(*numbers)])
+        else:
+            tensor = np.diag(numbers) if len(numbers) == 3 else np.reshape(numbers, (3, 3))
+        tool = self.require_tool("a payload")
+        try:
+            return self.robot.with_payload(tool, payload.mass, payload.com, tensor)
+        except ArgumentError as error:
+            raise ArgumentError(f"payload.{error}") from None
+
+
+def arm_of(settings: RobotSettings, description: str) -> Arm:
+    model = load_model_from_text(description)
+    bundled = BUNDLED.get(settings.urdf)
+    tool = settings.tool_frame or (bundled.tool_frame if bundled else None)
+    try:
+        default = model.independent if tool is None else model.chain(model.link(tool).body)
+    except ArgumentError as error:
+        raise ArgumentError(f"tool_frame: {error}") from None
+    try:
+        joints = tuple(map(model.joint, settings.joints)) or tuple(default)
+    except ArgumentError as error:
+        raise ArgumentError(f"joints: {error}") from None
+    if not joints:
+        raise ArgumentError(f"no joint moves {tool or 'this robot'}")
+    if len(joints) > MAX_JOINTS:
+        raise ArgumentError(
+            f"{len(joints)} joints are too many; name at most {MAX_JOINTS} in joints"
+        )
+    for body in (model.bodies[i] for i in joints):
+        if body.joint.nv != 1:
+            raise ArgumentError(
+                f"joint {body.name!r} is {body.joint.name}, and only revolute and prismatic joints "
+                "can be driven; name those in the parameter joints"
+            )
+    robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
+    armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
+    return Arm(robot.with_armature(armature), joints, tool)

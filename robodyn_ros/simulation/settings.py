@@ -1,0 +1,75 @@
+"""The simulator node's parameters."""
+
+from dataclasses import dataclass
+
+from ..integration import TABLEAUX
+from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
+from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, PerJoint, RobotSettings
+
+_VECTOR = Numbers(Number(-1e5, 1e5), (3,))
+
+
+@dataclass(frozen=True)
+class Noise:
+    position: float = parameter(0.0, Number(0, 1), "Standard deviation, in rad or m.")
+    velocity: float = parameter(0.0, Number(0, 10), "Standard deviation, in rad/s or m/s.")
+    effort: float = parameter(0.0, Number(0, 100), "Standard deviation, in N·m or N.")
+
+
+@dataclass(frozen=True)
+class Drives:
+    stiffness: PerJoint = parameter(
+        None, NOT_NEGATIVE, "For drive_setpoints: the drives' own gain, in N·m/rad or N/m."
+    )
+    damping: PerJoint = parameter(None, NOT_NEGATIVE, "Likewise, in N·m·s/rad or N·s/m.")
+
+
+@dataclass(frozen=True)
+class Push:
+    link: str = parameter("", Text(), "Where ~/push acts. Default: tool_frame.", live=True)
+    force: tuple[float, ...] = parameter(
+        (0.0, 0.0, 0.0), _VECTOR, "In the root's axes, in N.", live=True
+    )
+    torque: tuple[float, ...] = parameter((0.0, 0.0, 0.0), _VECTOR, "Likewise, in N·m.", live=True)
+    duration: float = parameter(0.2, Number(0, 3600), "In s.", live=True)
+
+
+@dataclass(frozen=True)
+class SimulatorSettings(RobotSettings):
+    initial_positions: PerJoint = parameter(
+        None,
+        Numbers(words="one number for each of the arm's joints, or of the robot's"),
+        "Default: a bundled robot's working pose, or else the neutral pose.",
+    )
+    rate: float = parameter(1000.0, Number(10, 20_000), "Steps and states per second.")
+    integrator: str = parameter("rk4", Choice(*TABLEAUX), "The method of each step.")
+    engine: str = parameter("builtin", Choice("builtin"), "What computes the physics.")
+    lockstep: bool = parameter(
+        False, Flag(), "Wait for the answer to each state, so that the host's load has no effect."
+    )
+    lockstep_timeout: float = parameter(
+        5.0, Number(0.01, 3600), "In lockstep, brake after this long without an answer, in wall s."
+    )
+    run_until: float | None = parameter(
+        None, Number(0), "Pause when the simulated time reaches this, in s.", live=True
+    )
+    publish_clock: bool = parameter(
+        True, Flag(), "Whether it owns time and publishes /clock. If not, it stamps with its clock."
+    )
+    command_timeout: float = parameter(
+        0.1, Number(0.001, 3600), "A joint brakes after this long without a command, in s."
+    )
+    input: str = parameter("joint_state", COMMAND_FORMS, "As the controller's output.")
+    command_topics: tuple[str, ...] = parameter((), Names(), "As the controller's.")
+    drives: Drives = Drives()
+    robot_adds_gravity: bool = parameter(
+        False, Flag(), "Whether to add the gravity of the description and payload to each command."
+    )
+    mass_scale: float = parameter(1.0, Number(0.1, 10), "Multiplies each link's mass and inertia.")
+    delay: float = parameter(0.0, Number(0, 1), "Until a command acts, in s.")
+    drop_rate: float = parameter(
+        0.0, Number(0, 0.9), "The share of states, and of commands, that is lost."
+    )
+    noise: Noise = Noise()
+    seed: int = parameter(0, Number(0, whole=True), "Of the noise and the losses.")
+    push: Push = Push()
