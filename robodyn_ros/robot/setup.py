@@ -126,3 +126,11 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
     robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
     armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
     return Arm(robot.with_armature(armature), joints, tool)
+
+
+def described_arm(settings: RobotSettings) -> Arm:
+    """For a program that has no topic to wait for."""
+    description = description_of(settings)
+    if description is None:
+        raise ArgumentError("set urdf or robot_description")
+    return arm_of(settings, description)

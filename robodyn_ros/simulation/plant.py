@@ -96,9 +96,9 @@ class Plant:
     def command(
         self,
         names: Sequence[str],
-        efforts: Sequence[float],
-        positions: Sequence[float] = (),
-        velocities: Sequence[float] = (),
+        efforts: Sequence[float] | Array,
+        positions: Sequence[float] | Array = (),
+        velocities: Sequence[float] | Array = (),
     ) -> None:
         """A command that is malformed is refused whole."""
         try:

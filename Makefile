@@ -1,0 +1,51 @@
+# Each target sets up what it needs in a local environment. ARGS goes to the program.
+
+PYTHON ?= python3
+
+# The ROS wheels set this for their own environment. Inherited by another, it keeps ROS from loading.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+ifneq ($(ROS_DISTRO),)
+SOURCED := $(shell $(PYTHON) -c "import rclpy" 2>/dev/null && echo yes)
+endif
+VENV := $(if $(SOURCED),.venv-$(ROS_DISTRO),.venv)
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint bench bench-control
+
+demo: $(VENV)/.package
+	$(BIN)/robodyn demo $(ARGS)
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks.library $(ARGS)
+
+bench-control: $(VENV)/.package
+	$(BIN)/python -m benchmarks.control $(ARGS)
+
+$(VENV)/.package: setup.py
+	@echo "Setting up $(VENV), which takes a minute or two."
+	$(PYTHON) -m venv $(if $(SOURCED),--system-site-packages) $(VENV)
+	touch $(VENV)/COLCON_IGNORE
+	$(INSTALL) -e .
+ifeq ($(SOURCED),)
+	$(INSTALL) -e ".[ros]" || echo "The ROS wheels cannot be had here: going on without ROS."
+endif
+	touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.package
+	$(INSTALL) -e ".[$*]"
+	touch $@
+
+$(VENV)/.bench: $(VENV)/.package benchmarks/requirements.txt
+	$(INSTALL) -r benchmarks/requirements.txt
+	touch $@

@@ -1,0 +1,126 @@
+"""A controller with its simulator, stepped in lockstep: what demos and tests drive."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..codegen import Array
+from ..control import orders
+from ..control.commander import Commander
+from ..control.goals import Goal
+from ..control.joint_states import Reading
+from ..control.settings import ControllerSettings
+from ..control.supervisor import Command, Supervisor
+from ..parameters import parse
+from ..robot.setup import Arm, described_arm
+from .plant import Measurement, Plant
+from .settings import SimulatorSettings
+
+Values = Mapping[str, object]  # of parameters, by their dotted names
+
+# What sim.launch.py sets too.
+SIMULATED: Values = {"robot_adds_gravity": False, "start_enabled": True}
+
+
+class Trace(NamedTuple):
+    """The states that the simulator sent: a row for each, and a column for each of the arm's joints."""
+
+    times: Array
+    positions: Array
+    velocities: Array
+    efforts: Array  # applied in the step before
+
+    @staticmethod
+    def of(rows: Sequence[tuple[float, Measurement]], columns: Sequence[int]) -> "Trace":
+        times = np.array([time for time, _ in rows])
+        if not rows:
+            return Trace(times, *np.empty((3, 0, len(columns))))
+        return Trace(times, *np.array([state for _, state in rows]).swapaxes(0, 1)[..., columns])
+
+
+class Rig(Protocol):
+    """Time passes only in `advance`. A refusal raises ArgumentError."""
+
+    arm: Arm
+
+    @property
+    def fault(self) -> str | None: ...
+
+    def send(self, goal: Goal) -> None: ...
+
+    def advance(self, seconds: float) -> Trace: ...
+
+    def retune(self, values: Values) -> None:
+        """Change parameters of the controller."""
+
+    def push(self, force: Sequence[float], duration: float) -> None:
+        """On the simulated tool, in the root's axes."""
+
+
+class LocalRig:
+    """In this process, without ROS. `robot` holds the parameters that both sides share."""
+
+    def __init__(
+        self, robot: Values, controller: Values | None = None, simulator: Values | None = None
+    ) -> None:
+        self._controller = {**SIMULATED, **robot, **(controller or {})}
+        self._simulator = {**robot, **(simulator or {})}
+        settings = parse(ControllerSettings, self._controller)
+        plant_settings = parse(SimulatorSettings, self._simulator)
+        self.arm = described_arm(settings)
+        self.plant = Plant(described_arm(plant_settings), plant_settings)
+        self.supervisor = Supervisor(self.arm, settings)
+        self.commander = Commander(self.arm, settings, self.supervisor.handle)
+        self.command: Command | None = None  # the last one
+        self.now = 0.0  # the controller's steady clock
+        self._columns = [self.plant.names.index(name) for name in self.arm.names]
+        self._exchange()
+
+    @property
+    def status(self) -> orders.Status:
+        return self.supervisor.handle(orders.Report())
+
+    @property
+    def fault(self) -> str | None:
+        return self.supervisor.fault
+
+    def send(self, goal: Goal) -> None:
+        self.commander.pursue(goal, self.plant.stamp)
+
+    def advance(self, seconds: float) -> Trace:
+        rows = []
+        for _ in range(round(seconds / self.plant.dt)):
+            self.plant.step()
+            self.now += self.plant.dt
+            if state := self._exchange():
+                rows.append((self.plant.time, state))
+        return Trace.of(rows, self._columns)
+
+    def retune(self, values: Values) -> None:
+        self.commander.retune(parse(ControllerSettings, {**self._controller, **values}))
+        self._controller.update(values)
+
+    def push(self, force: Sequence[float], duration: float) -> None:
+        self._simulator.update({"push.force": force, "push.duration": duration})
+        self.plant.configure(parse(SimulatorSettings, self._simulator))
+        self.plant.push()
+
+    def transmit(self, reading: Reading) -> Sequence[Reading]:
+        """What the controller gets for a state. Tests replace it, to garble the link."""
+        return (reading,)
+
+    def _exchange(self) -> Measurement | None:
+        plant, state = self.plant, self.plant.measure()
+        if state:
+            q, v = state.positions.tolist(), state.velocities.tolist()
+            for reading in self.transmit(Reading(plant.stamp, plant.names, q, v)):
+                self._apply(self.supervisor.step(reading, self.now))
+        self._apply(self.supervisor.watch(self.now))
+        return state
+
+    def _apply(self, command: Command | None) -> None:
+        if command is not None:
+            self.command = command
+            position, velocity, effort = command
+            self.plant.command(self.arm.names, effort, position, velocity)

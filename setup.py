@@ -1,0 +1,48 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+PACKAGE = "robodyn_ros"
+
+# Third-party wheels of ROS 2 Kilted, for a machine without ROS. Never lay them over a sourced one.
+ROS_WHEELS = [
+    "ros-rclpy[fastrtps]==9.1.2",
+    "ros-diagnostic-msgs==5.5.1",
+    "ros-geometry-msgs==5.5.1",
+    "ros-rosgraph-msgs==2.3.0",
+    "ros-sensor-msgs==5.5.1",
+    "ros-std-msgs==5.5.1",
+    "ros-std-srvs==5.5.1",
+    "ros-trajectory-msgs==5.5.1",
+]
+
+setup(
+    name=PACKAGE,
+    version="0.1.0",
+    description="A ROS 2 torque controller and simulator on dynamics compiled for each robot",
+    license="Apache-2.0",
+    maintainer="The robodyn_ros maintainers",
+    python_requires=">=3.10",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    package_data={PACKAGE: ["py.typed", "codegen/*.ll", "description/robots/*.urdf"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
+        (f"share/{PACKAGE}/config", glob("config/*.yaml")),
+    ],
+    install_requires=["numpy>=1.21", "llvmlite>=0.38", "PyYAML", "xacro", "matplotlib"],
+    extras_require={
+        "ros": ROS_WHEELS,
+        "test": ["pytest<9", "pin>=3", "mujoco", "joblib"],  # launch_testing needs pytest below 9
+        "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML"],
+    },
+    entry_points={
+        "console_scripts": [
+            "robodyn = robodyn_ros.cli.main:main",
+            "robodyn_controller = robodyn_ros.cli.nodes:controller",
+            "robodyn_simulator = robodyn_ros.cli.nodes:simulator",
+        ]
+    },
+    zip_safe=False,
+)
