@@ -2,8 +2,12 @@
 
     tau = M (a + w² e + 2 z w e') + C v + friction + g + integral + J' F
 
-`feedforward_pd` takes M and C from the reference and `computed_torque` from the measurement. A
-torque is held for a period, so model terms are evaluated half a period ahead.
+`feedforward_pd` takes the terms of a and v from the reference, and `computed_torque` from the
+measurement. A torque is held for a period, so model terms are evaluated half a period ahead.
+
+A torque-rate limit makes a torque lag the more, the larger it is, so that after a hard blow fixed
+gains would keep the arm swinging. In the coordinates M e each joint's loop stands alone, so each
+joint lowers its own w while its limits hold its feedback back, and then raises it again.
 """
 
 from collections.abc import Sequence
@@ -21,6 +25,9 @@ from ..spatial import Force, Transform, Vector
 _BLEND_TIME = 0.05  # s in which a change of gains or payload takes effect
 _CREEP = 1e-3  # rad/s at which friction is fully compensated
 _AVERAGING_TIME = 0.1  # s
+_TOLERATED_LAG = 0.6  # rad of phase that the torque-rate limit may cost
+_EASING_TIME, _RECOVERY_TIME = 0.02, 0.5  # s
+_MOST_EASING = 0.95
 
 
 class LawSettings(NamedTuple):
@@ -72,6 +79,7 @@ class Memory(NamedTuple):
     integral: Any
     blend: Any  # what is left of a jump in the law
     mean_feedback: Any
+    easing: Any  # the share of the bandwidth that is given up
     lower: Any  # the limits, widened to where the joint was when the hold began
     upper: Any
     straying: Any  # how long each watchdog has been violated
@@ -168,7 +176,7 @@ class _Step:
         inertial = self._rnea(model.without_gravity(), *at, a_next)
         pushing, weight = self._at_tool(in_root, in_tool)
         spring, damper, rates = self._feedback(
-            at[0], [q_ref[k] - q[k] for k in range(n)], [v_ref[k] - v[k] for k in range(n)]
+            q_soon, [q_ref[k] - q[k] for k in range(n)], [v_ref[k] - v[k] for k in range(n)]
         )
 
         after = []
@@ -176,7 +184,9 @@ class _Step:
             holding = weight[k] if self.structure.robot_adds_gravity else gravity[k]
             friction = joint.viscous * v_next[k] + joint.coulomb * clip(v_next[k] / _CREEP, -1, 1)
             feedforward = self.settings.feedforward * (inertial[k] + friction) + extra[k]
-            feedback = spring[k] + damper[k] + old.integral
+            share = 1.0 - old.easing
+            correction = share * (share * spring[k] + damper[k])
+            feedback = correction + old.integral
             wanted = holding + feedforward + pushing[k] + feedback
             blended = wanted + old.blend
 
@@ -191,7 +201,9 @@ class _Step:
 
             # The integrator waits while a limit holds the command back from where it would push.
             waits = less(0.0, (blended - command) * spring[k])
-            growth = where(waits, 0.0, timing.integrating * timing.dt * rates[k] * spring[k])
+            rate = timing.integrating * share * share * share * rates[k]
+            growth = where(waits, 0.0, timing.dt * rate * spring[k])
+            held_back = minimum(magnitude(blended - command), magnitude(correction))
             averaging = minimum(timing.dt / _AVERAGING_TIME, 1.0)
             memory = old._replace(
                 position=q_ref[k],
@@ -203,9 +215,17 @@ class _Step:
                 integral=clip(old.integral + growth, -joint.integral_limit, joint.integral_limit),
                 blend=old.blend * maximum(1.0 - timing.dt / _BLEND_TIME, 0.0),
                 mean_feedback=old.mean_feedback + averaging * (feedback - old.mean_feedback),
+                easing=self._eased(old.easing, joint, held_back),
             )
             after.append(self._watched(memory, joint, q[k], v[k], saturated))
         return after
+
+    def _eased(self, easing: Scalar, joint: JointSettings, held_back: Scalar) -> Scalar:
+        share, dt = 1.0 - easing, self.timing.dt
+        lagging = _TOLERATED_LAG * joint.effort_rate / (share * self.timing.bandwidth)
+        overtaxed = less(minimum(lagging, 0.5 * joint.effort), held_back)
+        change = where(overtaxed, dt / (dt + _EASING_TIME), -dt / _RECOVERY_TIME)
+        return clip(easing + share * change, 0.0, _MOST_EASING)
 
     def _whole(self, q: Scalars) -> Scalars:
         whole = list(self.posture)
