@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
+from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
 from .errors import ArgumentError, unknown_name
@@ -133,6 +134,11 @@ def declarations(group: Any, prefix: str = "") -> Iterator[tuple[str, Declaratio
             yield prefix + member.name, member.metadata["is"]
         else:
             yield from declarations(member.default, f"{prefix}{member.name}.")
+
+
+def values_of(settings: Any) -> Iterator[tuple[str, object]]:
+    for name, _ in declarations(settings):
+        yield name, attrgetter(name)(settings)
 
 
 def is_set(value: object) -> bool:

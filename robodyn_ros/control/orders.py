@@ -71,7 +71,7 @@ class Status:
     enabled: bool
     commanding: bool
     fault: str | None
-    interruption: str | None  # why the loop last dropped a plan without a fault
+    interruptions: int  # how often the loop has dropped a plan without a fault, for `trouble`
     plan: int  # counts the plans followed
     plan_start: float
     rest: list[float]  # where the plan ends

@@ -7,6 +7,7 @@ import numpy as np
 from ..codegen import Array
 from ..errors import ArgumentError
 from ..motion.envelope import Envelope
+from ..robot.settings import PerJoint
 from ..robot.setup import Arm
 from .law import JointSettings, LawSettings
 from .settings import ControllerSettings
@@ -21,6 +22,35 @@ def safe_bandwidth(period: float, delay: float) -> float:
     return _DELAY_MARGIN / 3 / (delay + period / 2)
 
 
+def gain_warning(
+    arm: Arm, settings: ControllerSettings, posture: Array, period: float
+) -> str | None:
+    """Words for gains that are too high for the measured period and the stated delay."""
+    gains, safe = settings.gains, safe_bandwidth(period, settings.delay)
+    bandwidth = _bandwidth(gains.bandwidth, period, settings.delay)
+    M = arm.carrying(settings.payload).mass_matrix(posture)[np.ix_(arm.v_indices, arm.v_indices)]
+
+    def per_inertia(name: str, given: PerJoint) -> float:
+        gain = np.diag(arm.per_joint(name, given, 0.0))
+        return float(np.abs(np.linalg.eigvals(np.linalg.pinv(M) @ gain)).max())
+
+    if gains.stiffness is not None:
+        bandwidth = per_inertia("gains.stiffness", gains.stiffness) ** 0.5
+    damped = bandwidth * gains.damping_ratio
+    if gains.damping is not None:
+        damped = per_inertia("gains.damping", gains.damping) / 2
+    if settings.output == "drive_setpoints" or max(bandwidth, damped) <= 1.01 * safe:
+        return None
+    return (
+        f"the gains amount to {max(bandwidth, damped):.3g} rad/s, and {1 / period:.0f} Hz with "
+        f"{1e3 * settings.delay:g} ms of delay allow {safe:.3g}: the arm may oscillate"
+    )
+
+
+def _bandwidth(given: float | None, period: float, delay: float) -> float:
+    return given or min(_DEFAULT_BANDWIDTH, safe_bandwidth(period, delay))
+
+
 @dataclass(frozen=True)
 class Tuning:
     """What may change while the loop runs, in a form that the loop takes without any work."""
@@ -30,7 +60,7 @@ class Tuning:
     delay: float
 
     def bandwidth_at(self, period: float) -> float:
-        return self.bandwidth or min(_DEFAULT_BANDWIDTH, safe_bandwidth(period, self.delay))
+        return _bandwidth(self.bandwidth, period, self.delay)
 
 
 def envelope_of(arm: Arm, settings: ControllerSettings) -> Envelope:

@@ -17,7 +17,7 @@ from .setup import effort_limits, envelope_of, tuning_of
 from .tracker import Push, Tracker
 
 _STILL = 0.05  # rad/s or m/s: a measured velocity under this is noise, and is left to feedback
-_GRAVITY_CHECKS = 0.3, 0.6, 1.0, 1.5  # s after the first command
+_GRAVITY_CHECKS = 0.3, 0.6, 0.9, 1.2, 1.5  # s after the first command
 _LONGEST_SHUTDOWN = 1.5  # s, by the steady clock
 
 Command = Array  # rows of position, velocity and effort, by joint
@@ -41,16 +41,17 @@ class Supervisor:
         self._enabled = self._engaged = settings.start_enabled  # engaged: ever enabled
         self._fault: str | None = None
         self._fatal = False
-        self._interruption: str | None = None
+        self._interruptions = 0
         self._command: Command | None = None
-        self._in_control = False  # false before the first command, and after a last one
+        self.in_control = False  # false before the first command, and after a last one
         self._states_stopped = False
         self._plans = 0
         self._stopping_until = -math.inf
         self._gravity_checks: list[float] = []
+        self._gravity_doubted = False
         self._period = self._bandwidth = 0.0
         self._shutdown: float | None = None  # when it must be over
-        self._shutting_down = self.finished = False
+        self.shutting_down = self.finished = False
 
     @property
     def phase(self) -> Phase:
@@ -58,7 +59,7 @@ class Supervisor:
             return "fault"
         if self._states.time < self._stopping_until:
             return "stopping"
-        return "active" if self._enabled and self._in_control else "disabled"
+        return "active" if self._enabled and self.in_control else "disabled"
 
     @property
     def fault(self) -> str | None:
@@ -72,7 +73,7 @@ class Supervisor:
     def step(self, reading: Reading, now: float) -> Command | None:
         states = self._states
         verdict = states.update(reading, now)
-        if verdict is not Verdict.FRESH or not self._in_control:
+        if verdict is not Verdict.FRESH or not self.in_control:
             if not self._engaged or self.finished or verdict is Verdict.INCOMPLETE:
                 return None
             if verdict is Verdict.BROKEN:
@@ -98,13 +99,13 @@ class Supervisor:
     def watch(self, now: float) -> Command | None:
         """Gives the one last command when states have stopped, or when a shutdown is complete."""
         states = self._states
-        if self._in_control and (self._states_stopped or now - states.heard > self._timeout):
+        if self.in_control and (self._states_stopped or now - states.heard > self._timeout):
             return self._let_go(
                 f"no fresh joint state for {self._settings.faults.state_timeout:g} s"
             )
-        if self._shutting_down and not self.finished:
+        if self.shutting_down and not self.finished:
             self._shutdown = self._shutdown or now + _LONGEST_SHUTDOWN
-            if not self._in_control or states.time >= self._stopping_until or now > self._shutdown:
+            if not self.in_control or states.time >= self._stopping_until or now > self._shutdown:
                 self.finished = True
                 return self._let_go(None)
         return None
@@ -130,9 +131,9 @@ class Supervisor:
                 self._tuning, self._period = tuning, 0.0
                 self._tracker.retune(tuning)
             case orders.StatesStopped():
-                self._states_stopped = self._in_control
+                self._states_stopped = self.in_control
             case orders.ShutDown():
-                self._shutting_down = True
+                self.shutting_down = True
                 self._disable()
         return self._status(refusal)
 
@@ -145,7 +146,7 @@ class Supervisor:
     def _enable(self) -> str | None:
         if self._fault:
             return f"call ~/reset_fault first: {self._fault}"
-        if self._shutting_down:
+        if self.shutting_down:
             return "it is shutting down"
         if not self._states.count:
             return (
@@ -162,7 +163,7 @@ class Supervisor:
     def _reset_fault(self) -> str | None:
         if self._fatal:
             return f"restart the controller: {self._fault}"
-        if self._fault and not self._in_control:
+        if self._fault and not self.in_control:
             return f"joint states have not come back: {self._fault}"
         self._fault = None
         return None
@@ -196,7 +197,7 @@ class Supervisor:
 
     def _brake(self) -> None:
         """From the reference, so that the torque does not jump."""
-        if self._in_control and self._states.time >= self._stopping_until:
+        if self.in_control and self._states.time >= self._stopping_until:
             self._stop_from(self._tracker.plan.state(self._states.time))
 
     def _hold_here(self, *, keep_integral: bool) -> None:
@@ -209,15 +210,16 @@ class Supervisor:
 
     def _resume(self, verdict: Verdict) -> None:
         """Take hold of an arm that we did not have, or that is not where it was."""
-        if self._in_control and verdict is Verdict.ARM_JUMPED:
+        if self.in_control and verdict is Verdict.ARM_JUMPED:
             self._fault = self._fault or self._states.trouble
-        elif self._in_control:
-            self._interruption = self._states.trouble
-        if self._command is None and self._settings.faults.check_gravity:
+        elif self.in_control:
+            self._interruptions += 1
+        has_feedback = self._settings.output != "drive_setpoints"
+        if self._command is None and self._settings.faults.check_gravity and has_feedback:
             self._gravity_checks = [self._states.time + delay for delay in _GRAVITY_CHECKS]
-        if not self._in_control:
+        if not self.in_control:
             self._tracker.release()
-        self._in_control, self._states_stopped = True, False
+        self.in_control, self._states_stopped = True, False
         self._hold_here(keep_integral=False)
 
     def _sound(self, alarm: float) -> None:
@@ -227,17 +229,19 @@ class Supervisor:
         self._hold_here(keep_integral=alarm in (law.SPEEDING, law.OUT_OF_RANGE))
 
     def _check_gravity(self) -> None:
+        """Twice in a row, since a push may happen to look like the arm's weight."""
         del self._gravity_checks[0]
         mistake = gravity_mistake(self._tracker.memory, self._settings, self._effort)
-        if mistake and not self._fault and not self._tracker.push:
+        if mistake and self._gravity_doubted and not self._fault:
             self._fault = mistake
             self._brake()
+        self._gravity_doubted = bool(mistake) and not self._tracker.push
 
     def _let_go(self, cause: str | None) -> Command | None:
         """Without states there is no feedback, and silence would leave the last torque applied."""
-        if not self._in_control:
+        if not self.in_control:
             return None
-        self._in_control, self._fault = False, self._fault or cause
+        self.in_control, self._fault = False, self._fault or cause
         self._stopping_until = -math.inf
         q = np.array(self._states.q)
         self._switch_to(Spline.holding(q, self._states.time))
@@ -261,7 +265,7 @@ class Supervisor:
             enabled=self._enabled,
             commanding=self._engaged,
             fault=self._fault,
-            interruption=self._interruption,
+            interruptions=self._interruptions,
             plan=self._plans,
             plan_start=plan.times.item(0),
             rest=plan.rest.tolist(),

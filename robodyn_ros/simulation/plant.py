@@ -10,6 +10,7 @@ import numpy as np
 from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ArgumentError, unknown_name
+from ..kinematics.forward import link_pose
 from ..robot import Robot
 from ..robot.setup import Arm
 from ..spatial import Inertia
@@ -92,6 +93,25 @@ class Plant:
             if spread:
                 array += self._random.normal(0.0, spread, len(array))
         return Measurement(*values)
+
+    def wrench(self) -> Array:
+        """What a sensor at the tool feels of a push: at the tool's origin, in its axes."""
+        felt, model = np.zeros((2, 3)), self._arm.model
+        if self.steps < self._pushed_until and self._arm.tool:
+            ((link, wrench),), tool = self._wrenches.items(), model.link(self._arm.tool)
+            if model.link(link).body == tool.body:
+                q = self._simulator.q.tolist()
+                X, at = (
+                    np.reshape(link_pose(model, q, each).homogeneous(), (4, 4))
+                    for each in (tool, model.link(link))
+                )
+                lever = at[:3, 3] - X[:3, 3]
+                felt = np.array([wrench[:3], wrench[3:] + np.cross(lever, wrench[:3])]) @ X[:3, :3]
+        return felt.ravel()
+
+    @property
+    def braked(self) -> list[str]:
+        return [name for name, at in self._index.items() if self._commanded_until[at] <= self.steps]
 
     def command(
         self,

@@ -1,0 +1,49 @@
+"""The executables of the two nodes."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from textwrap import fill
+
+from ..control.settings import ControllerSettings
+from ..parameters import declarations
+from ..ros import require_ros
+from ..simulation.settings import SimulatorSettings
+from .reporting import reporting
+
+
+def controller() -> int:
+    return _run("controller", ControllerSettings)
+
+
+def simulator() -> int:
+    return _run("simulator", SimulatorSettings)
+
+
+def _run(node: str, settings: type) -> int:
+    program, words = f"robodyn_{node}", sys.argv[1:]
+
+    def work() -> int:
+        if words[:1] in (["-h"], ["--help"]):
+            print(_usage(program, settings))
+            return 0
+        require_ros()
+        from ..ros.running import Process, Stopped
+
+        run: Callable[[Process], None] = import_module(f"..ros.{node}", __package__).run
+        with Process(words) as process, suppress(Stopped):
+            run(process)
+        return 0
+
+    return reporting(program, work)
+
+
+def _usage(program: str, settings: type) -> str:
+    lines = [f"usage: {program} --ros-args [-p NAME:=VALUE] [--params-file FILE] [-r OLD:=NEW]", ""]
+    for name, declared in declarations(settings):
+        lines += [
+            f"{name}: {declared.kind}",
+            fill(declared.meaning, 100, initial_indent=" " * 4, subsequent_indent=" " * 4),
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,20 @@
+"""The nodes: the only importers of rclpy and of message types."""
+
+from ..errors import RobodynError
+
+
+class NoRosError(RobodynError):
+    """rclpy or a message package cannot be imported."""
+
+
+def require_ros() -> None:
+    try:
+        import rclpy.node  # noqa: F401
+
+        from . import diagnostics, messages, simulator  # noqa: F401
+    except (ImportError, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise NoRosError(
+            f"ROS 2 is not usable here ({cause}); source a ROS 2 installation, or run "
+            '`pip install ".[ros]"` in the source of robodyn_ros'
+        ) from None

@@ -1,0 +1,117 @@
+"""A node whose parameters are a settings class, and that finds its robot's description."""
+
+import time
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.parameter import Parameter
+from std_msgs.msg import String
+
+from ..errors import ArgumentError, RobodynError
+from ..parameters import Declaration, Number, declarations, parse, values_of
+from ..robot.settings import RobotSettings
+from ..robot.setup import description_of
+from . import qos
+from .running import Process
+
+Settings = TypeVar("Settings", bound=RobotSettings)
+
+# Launch files and ROS's tools give these to every node.
+_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+_REMINDER = 5.0  # s
+
+
+class Configured(Generic[Settings]):
+    """`sibling` is the other node's settings: one file may serve both, so its names are no error."""
+
+    def __init__(
+        self, process: Process, name: str, group: type[Settings], sibling: type[RobotSettings]
+    ) -> None:
+        self.process, self.node = process, process.create_node(name)
+        self.log = self.node.get_logger()
+        values = process.arguments.values(self.node.get_fully_qualified_name())
+        known = dict(declarations(group))
+        foreign = dict(declarations(sibling)).keys() - known.keys()
+        self._values = {
+            name: value
+            for name, value in values.items()
+            if name not in foreign and not name.startswith(_ROS_OWN)
+        }
+        self.settings: Settings = parse(group, self._values)
+        self.use_sim_time = values.get("use_sim_time") or False
+        if not isinstance(self.use_sim_time, bool):
+            raise ArgumentError(f"use_sim_time must be true or false, not {self.use_sim_time!r:.40}")
+        for name, value in values_of(self.settings):
+            shown = list(value) if isinstance(value, tuple) else value
+            self.node.declare_parameter(
+                name, None if shown == [] else shown, _descriptor(known[name])
+            )
+
+    def follow_clock(self) -> None:
+        self.node.set_parameters([Parameter("use_sim_time", value=self.use_sim_time)])
+
+    def accept_changes(self) -> None:
+        self.node.add_on_set_parameters_callback(self._on_change)
+
+    def reconfigure(self, settings: Settings) -> None:
+        """Take settings that differ in live parameters, or raise RobodynError."""
+        raise NotImplementedError
+
+    def description(self) -> str:
+        """From the parameters, or else from the latched topic."""
+        described = description_of(self.settings)
+        heard = [] if described is None else [described]
+        if not heard:
+            subscription = self.node.create_subscription(
+                String, "robot_description", lambda text: heard.append(text.data), qos.LATCHED
+            )
+            reminder = time.monotonic() + 1.0
+            while not heard:
+                self.process.spin(0.05)
+                self.process.raise_if_stopped()
+                if time.monotonic() > reminder:
+                    reminder += _REMINDER
+                    self.log.info(f"urdf is not set: waiting for {subscription.topic_name}")
+            self.node.destroy_subscription(subscription)
+        return heard[0]
+
+    def _on_change(self, parameters: list[Any]) -> Any:
+        changes: Mapping[str, object] = {p.name: p.value for p in parameters}
+        try:
+            if changes.get("use_sim_time", self.use_sim_time) != self.use_sim_time:
+                raise ArgumentError("use_sim_time is fixed at the start")
+            if None in changes.values():  # rclpy would take the parameter away for good
+                raise ArgumentError("to go back to a default, set the parameter to empty text")
+            values = self._values | {
+                name: value for name, value in changes.items() if not name.startswith(_ROS_OWN)
+            }
+            settings = parse(type(self.settings), values)
+            if settings != self.settings:
+                self.reconfigure(settings)
+        except RobodynError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self._values, self.settings = values, settings
+        return SetParametersResult(successful=True)
+
+
+def _descriptor(declaration: Declaration) -> Any:
+    """Of any type, so that 40 serves for 40.0 and one number for a list."""
+    kind = declaration.kind
+    descriptor = ParameterDescriptor(
+        description=declaration.meaning,
+        additional_constraints=str(kind),
+        read_only=not declaration.live,
+        dynamic_typing=True,
+    )
+    if isinstance(kind, Number) and kind.whole:
+        descriptor.integer_range = [IntegerRange(from_value=int(kind.low), to_value=int(kind.high))]
+    elif isinstance(kind, Number):
+        bounds = FloatingPointRange(from_value=float(kind.low), to_value=float(kind.high))
+        descriptor.floating_point_range = [bounds]
+    return descriptor

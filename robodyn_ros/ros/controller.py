@@ -1,0 +1,148 @@
+"""The controller node: parameters, goals, services and reports around the loop."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from std_srvs.srv import SetBool, Trigger
+
+from ..control import orders
+from ..control.commander import Commander
+from ..control.goals import Goal, PoseGoal
+from ..control.settings import ControllerSettings
+from ..control.setup import require_complete, tuning_of
+from ..errors import ArgumentError
+from ..motion.poses import pose_of
+from ..robot.setup import arm_of
+from ..simulation.settings import SimulatorSettings
+from . import diagnostics, qos
+from .commands import Route
+from .configured import Configured
+from .health import Health
+from .joint_order import JointOrder
+from .loop import Assignment
+from .loop_handle import LoopHandle
+from .messages import GOAL_TOPICS, message_of
+from .running import Process, steady_timer
+from .wire import time_message
+
+NAME = "robodyn_controller"
+_WATCH_PERIOD, _REPORT_PERIOD = 0.02, 0.1  # s
+
+
+def run(process: Process) -> None:
+    controller = Controller(process)
+    try:
+        controller.start()
+        while not process.stopping:
+            process.spin(0.1)
+    finally:
+        controller.close()
+
+
+class Controller(Configured[ControllerSettings]):
+    def __init__(self, process: Process) -> None:
+        super().__init__(process, NAME, ControllerSettings, SimulatorSettings)
+        require_complete(self.settings)
+        self._loop = LoopHandle(process)
+
+    def start(self) -> None:
+        node, settings, description = self.node, self.settings, self.description()
+        self._arm = arm = arm_of(settings, description)
+        tuning_of(arm, settings)  # refuses bad parameters before the loop meets them
+        route = Route.of(node, settings.output, arm.names, settings.command_topics)
+        self._order = JointOrder(node, route) if route.form == "float64_array" else None
+        self._enable_when_checked = settings.start_enabled and self._order is not None
+        assignment = Assignment(
+            node.get_name(),
+            node.get_namespace(),
+            replace(settings, start_enabled=settings.start_enabled and self._order is None),
+            description,
+            self.use_sim_time,
+            node.resolve_topic_name("joint_states"),
+            route,
+            node.resolve_topic_name(diagnostics.TOPIC),
+        )
+        self._loop.assign(assignment)
+        self._commander = Commander(arm, settings, self._loop.ask)
+        self._tool = arm.robot.frame(arm.tool) if arm.tool else None
+        if self._tool:
+            self._tool.pose(arm.robot.neutral)  # compiles
+        if warning := self._loop.await_start(node, arm):
+            self.log.warning(warning)
+        self._health = Health(node, arm, assignment.states_topic, self._loop.pid)
+        self._states = self._clock_at_state = 0
+        self.follow_clock()
+        self.accept_changes()
+        self._offer()
+        self.log.info(
+            f"ready, on the {arm.robot.backend} back end. Joints: {', '.join(arm.names)}. "
+            f"Tool: {arm.tool or 'none'}."
+            + ("" if settings.start_enabled else " It sends nothing until ~/enable is called.")
+        )
+
+    def close(self) -> None:
+        self._loop.close()
+
+    def reconfigure(self, settings: ControllerSettings) -> None:
+        self._commander.retune(settings)
+
+    def _offer(self) -> None:
+        node = self.node
+        self._poses = node.create_publisher(PoseStamped, "~/current_pose", qos.QUEUED)
+        for topic, kind, read in GOAL_TOPICS.values():
+            node.create_subscription(
+                kind, f"~/{topic}", partial(self._on_goal, topic, read), qos.QUEUED
+            )
+        node.create_service(SetBool, "~/enable", self._on_enable)
+        node.create_service(Trigger, "~/reset_fault", self._on_reset_fault)
+        steady_timer(node, _WATCH_PERIOD, self._watch)
+        steady_timer(node, _REPORT_PERIOD, self._report)
+
+    def _on_goal(self, topic: str, read: Callable[[Any], Goal], message: Any) -> None:
+        try:
+            self._commander.pursue(read(message), self.node.get_clock().now().nanoseconds)
+        except ArgumentError as error:
+            self._health.refused(topic, error)
+        else:
+            self._health.accepted()
+
+    def _on_enable(self, request: Any, response: Any) -> Any:
+        self._enable_when_checked = False
+        if request.data and self._order and self._order.unsettled:
+            response.success, response.message = False, self._order.unsettled
+            return response
+        return self._answer(orders.Enable(request.data), response)
+
+    def _on_reset_fault(self, _: Any, response: Any) -> Any:
+        return self._answer(orders.ResetFault(), response)
+
+    def _answer(self, order: orders.Order, response: Any) -> Any:
+        status = self._loop.ask(order)
+        response.success = status.refusal is None
+        response.message = status.refusal or ("enabled" if status.enabled else "disabled")
+        return response
+
+    def _watch(self) -> None:
+        clock = self.node.get_clock().now().nanoseconds
+        status, timeout = self._loop.ask(orders.Report()), self.settings.faults.state_timeout
+        if status.states != self._states or not 0 < self._clock_at_state <= clock:
+            self._states, self._clock_at_state = status.states, clock
+        elif self.use_sim_time and clock - self._clock_at_state > 1e9 * timeout:
+            self._loop.ask(orders.StatesStopped())
+        if self._tool and status.states and self._poses.get_subscription_count():
+            pose = pose_of(self._tool.pose(np.array(status.posture)))
+            message = message_of(PoseGoal(pose, self._arm.robot.link_names[0]))
+            message.header.stamp = time_message(status.stamp)
+            self._poses.publish(message)
+
+    def _report(self) -> None:
+        if self._order:
+            self._order.poll()
+            self._health.waiting = self._order.unsettled
+            if self._enable_when_checked and not self._order.unsettled:
+                self._enable_when_checked = bool(self._loop.ask(orders.Enable(True)).refusal)
+        self._health.report(self._loop.ask(orders.Report()), self.settings, self._loop.step_times)

@@ -1,0 +1,85 @@
+"""The control loop: wake on a joint state, step once, publish."""
+
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+from sensor_msgs.msg import JointState
+
+from ..control.joint_states import Reading
+from ..control.orders import Status
+from ..control.settings import ControllerSettings
+from ..control.supervisor import Supervisor
+from ..robot.setup import Arm
+from . import qos
+from .channel import Channel
+from .commands import Route, Sender
+from .polling import Inbox
+from .wire import JointStateReader
+
+FINISHED = 0  # the exit status of a loop that needs no one to take over
+_PATIENCE = 0.004  # s without a state, after which orders and the watchdog get their turn
+_MOST_TIMES = 10_000
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a loop needs to know. Topics have the node's remappings applied."""
+
+    name: str
+    namespace: str
+    settings: ControllerSettings
+    description: str
+    simulated_time: bool
+    states_topic: str
+    route: Route
+    diagnostics_topic: str
+
+
+Answer = tuple[Status, bytes]  # and the step times since the last answer, as floats of s
+
+
+class Loop:
+    """Nothing in a turn compiles, logs or waits for the node."""
+
+    def __init__(self, node: Any, arm: Arm, assignment: Assignment) -> None:
+        self.supervisor = Supervisor(
+            arm, assignment.settings, simulated_time=assignment.simulated_time
+        )
+        self._sender = Sender(node, assignment.route)
+        self._states = Inbox(node, JointState, [assignment.states_topic], qos.NEWEST)
+        self._read = JointStateReader().read
+        self._stamp = 0
+        self._times = array("f")
+
+    def turn(self) -> bytes | None:
+        """Returns the message that it sent, if any."""
+        self._states.wait(_PATIENCE)
+        now, raw, sent = monotonic(), self._states.take(), None
+        if raw is not None and (state := self._read(raw)):
+            command = self.supervisor.step(Reading(*state[:4]), now)
+            if command is not None:
+                self._stamp = state.stamp
+                sent = self._sender.send(state.stamp, command)
+                if len(self._times) < _MOST_TIMES:
+                    self._times.append(monotonic() - now)
+        command = self.supervisor.watch(now)
+        return sent if command is None else self._sender.send(self._stamp, command)
+
+    def serve(self, channel: Channel, interrupted: Callable[[], bool]) -> None:
+        """Until it has shut down or is interrupted. Raises Closed if the node goes away."""
+        supervisor = self.supervisor
+        while not supervisor.finished and not interrupted():
+            self.turn()
+            if channel.ready():
+                channel.send((supervisor.handle(channel.receive()), self._times.tobytes()))
+                del self._times[:]
+
+    def discard_state(self) -> None:
+        """For a loop that has stood by: its queue holds a state of unknown age."""
+        self._states.take()
+
+    def flush(self) -> None:
+        self._sender.flush()

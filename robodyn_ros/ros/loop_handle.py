@@ -1,0 +1,113 @@
+"""The node's end of the loop: starts it, asks it, and stands in for it if it dies."""
+
+import subprocess
+import sys
+import threading
+from array import array
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from ..control import orders
+from ..control.orders import Order, Status
+from ..errors import RobodynError
+from ..robot.setup import Arm
+from .channel import Channel, Closed, channel_pair
+from .loop import FINISHED, Answer, Assignment, Loop
+from .running import Process
+
+_HUNG, _HUNG_IN_SIMULATION = 0.25, 10.0  # s without an answer
+_SHUTDOWN = 3.0  # s
+_STEP_TIMES = 10_000
+_DIED = "the loop's process has died or hung, and the node holds the arm"
+
+
+class LoopHandle:
+    def __init__(self, process: Process) -> None:
+        """Starts the process at once, so that it loads while the node does."""
+        ours, theirs = channel_pair()
+        code = (
+            f"import sys; sys.path[:] = {sys.path!r}; from {__package__}.loop_process import main; "
+            f"sys.exit(main({theirs.fileno()}, {process.arguments.for_ros!r}))"
+        )
+        self._child = subprocess.Popen([sys.executable, "-c", code], pass_fds=[theirs.fileno()])
+        theirs.close()
+        self._process, self._channel = process, Channel(ours)
+        self._watcher: threading.Thread | None = None
+        self._taken_over = threading.Event()
+        self._commanding = False
+        self._retuned: orders.Retune | None = None
+        self.step_times: deque[float] = deque(maxlen=_STEP_TIMES)
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    def assign(self, assignment: Assignment) -> None:
+        self._assignment, self._commanding = assignment, assignment.settings.start_enabled
+        with suppress(Closed):
+            self._channel.send(assignment)
+
+    def await_start(self, node: Any, arm: Arm) -> str | None:
+        """Returns the loop's warning, if it has one."""
+        while not self._channel.ready(0.05):
+            self._process.raise_if_stopped()
+        try:
+            warning: str | None = self._channel.receive()
+        except Closed:
+            self._process.raise_if_stopped()
+            raise RobodynError("the loop's process ended as it started") from None
+        standby = Loop(node, arm, self._assignment)
+        self._watcher = threading.Thread(target=self._watch, args=[standby], daemon=True)
+        self._watcher.start()
+        return warning
+
+    def ask(self, order: Order) -> Status:
+        try:
+            status, times = self._exchange(self._channel, order)
+        except Closed:
+            self._child.kill()
+            if not self._taken_over.wait(_SHUTDOWN):
+                raise RobodynError("the loop's process does not answer and does not end") from None
+            status, times = self._exchange(self._channel, order)
+        self._commanding = status.commanding
+        if isinstance(order, orders.Retune):
+            self._retuned = order
+        self.step_times.extend(array("f", times))
+        return status
+
+    def _exchange(self, channel: Channel, order: Order) -> Answer:
+        channel.send(order)
+        patience = _HUNG_IN_SIMULATION if self._assignment.simulated_time else _HUNG
+        if not channel.ready(patience) and not self._taken_over.is_set():
+            raise Closed
+        answer: Answer = channel.receive()
+        return answer
+
+    def close(self) -> None:
+        """Returns when the arm has stopped and the last command is out."""
+        if self._watcher:
+            with suppress(Closed, RobodynError):
+                self.ask(orders.ShutDown())
+            self._watcher.join(_SHUTDOWN)
+        self._channel.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(0.0 if self._watcher else _SHUTDOWN)
+        self._child.kill()
+        self._child.wait()
+
+    def _watch(self, standby: Loop) -> None:
+        """In a thread, so that a busy node takes over too."""
+        if self._child.wait() == FINISHED:
+            return
+        sys.setswitchinterval(2e-4)  # the node's other work must give way within a period
+        standby.discard_state()
+        if self._retuned:
+            standby.supervisor.handle(self._retuned)
+        standby.supervisor.abandon(_DIED, commanding=self._commanding)
+        ours, theirs = channel_pair()
+        self._channel = Channel(ours)
+        self._taken_over.set()
+        with suppress(Closed):
+            standby.serve(Channel(theirs), lambda: False)
+        standby.flush()

@@ -1,0 +1,47 @@
+"""Subscriptions that a loop reads itself, as bytes, without the cost of an executor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.impl.implementation_singleton import rclpy_implementation
+
+
+class _Unserved(CallbackGroup):  # type: ignore[misc]
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+    def beginning_execution(self, entity: object) -> bool:
+        return False
+
+    def ending_execution(self, entity: object) -> None:
+        pass
+
+
+class Inbox:
+    """Subscribes to topics of one type on a node, whose executor leaves them alone."""
+
+    def __init__(self, node: Any, kind: Any, topics: Sequence[str], profile: Any) -> None:
+        self._kind, group = kind, _Unserved()
+        self._subscriptions = [
+            node.create_subscription(
+                kind, topic, lambda _: None, profile, callback_group=group, raw=True
+            )
+            for topic in topics
+        ]
+        self._handles = [subscription.handle for subscription in self._subscriptions]
+        self._waiting = rclpy_implementation.WaitSet(
+            len(topics), 0, 0, 0, 0, 0, node.context.handle
+        )
+
+    def wait(self, timeout: float) -> None:
+        """Until some topic has a message."""
+        waiting = self._waiting
+        waiting.clear_entities()
+        for handle in self._handles:
+            waiting.add_subscription(handle)
+        waiting.wait(int(timeout * 1e9))
+
+    def take(self, topic: int = 0) -> bytes | None:
+        taken = self._handles[topic].take_message(self._kind, True)
+        return taken[0] if taken else None

@@ -1,0 +1,10 @@
+"""The quality of service of each kind of topic."""
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # takes any publisher
+ANY_QUEUED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+COMMANDS = QoSProfile(depth=1)  # an old command is never worth sending again
+QUEUED = QoSProfile(depth=10)  # volatile, so that a latched goal never replays
+RECORDED = QoSProfile(depth=400)  # so that a recorder may fall behind for a moment
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -1,0 +1,85 @@
+"""A process's share of ROS: its context, its executor, and the signals that end it."""
+
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from ..errors import ArgumentError
+from .arguments import Arguments
+
+
+class Stopped(Exception):
+    """A signal came before the node was running."""
+
+
+class Process:
+    """A context manager. With `signals`, SIGINT, SIGTERM and SIGHUP only set `stopping`."""
+
+    def __init__(
+        self, words: Sequence[str] = (), *, signals: bool = True, domain: int | None = None
+    ) -> None:
+        self.stopping = False
+        if signals:
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, self._stop)
+        self._signals = signals
+        self.arguments = Arguments.of(words)
+        self.context = rclpy.Context()
+        try:
+            rclpy.init(
+                args=["robodyn", *self.arguments.for_ros],
+                context=self.context,
+                domain_id=domain,
+                signal_handler_options=SignalHandlerOptions.NO,
+            )
+        except RuntimeError as error:
+            raise ArgumentError(f"ROS cannot start: {_first_line(error)}") from None
+        self._executor = SingleThreadedExecutor(context=self.context)
+        self._nodes: list[Any] = []
+
+    def __enter__(self) -> "Process":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._signals:
+            # Launch sends SIGINT twice, and Python restores the default while it exits.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)
+        self._executor.shutdown()
+        for node in self._nodes:
+            node.destroy_node()
+        self.context.try_shutdown()
+
+    def create_node(self, name: str, **options: object) -> Any:
+        try:
+            node = rclpy.create_node(name, context=self.context, **options)
+        except RuntimeError as error:
+            raise ArgumentError(f"ROS cannot make the node: {_first_line(error)}") from None
+        self._nodes.append(node)
+        self._executor.add_node(node)
+        return node
+
+    def spin(self, timeout: float) -> None:
+        """Run at most one callback."""
+        self._executor.spin_once(timeout)
+
+    def raise_if_stopped(self) -> None:
+        if self.stopping:
+            raise Stopped
+
+    def _stop(self, *_: object) -> None:
+        self.stopping = True
+
+
+def steady_timer(node: Any, period: float, callback: object) -> Any:
+    """Goes on while a simulator is paused."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0].partition(", at /")[0]
