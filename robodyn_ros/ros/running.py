@@ -21,7 +21,7 @@ class Process:
     """A context manager. With `signals`, SIGINT, SIGTERM and SIGHUP only set `stopping`."""
 
     def __init__(
-        self, words: Sequence[str] = (), *, signals: bool = True, domain: int | None = None
+        self, words: Sequence[str] = (), *, signals: bool = True
     ) -> None:
         self.stopping = False
         if signals:
@@ -34,7 +34,6 @@ class Process:
             rclpy.init(
                 args=["robodyn", *self.arguments.for_ros],
                 context=self.context,
-                domain_id=domain,
                 signal_handler_options=SignalHandlerOptions.NO,
             )
         except RuntimeError as error:

@@ -1,6 +1,6 @@
 """The simulator node: the plant's topics and services."""
 
-from time import monotonic
+from time import monotonic, time
 from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
@@ -47,8 +47,7 @@ class Simulator(Configured[SimulatorSettings]):
         self._commands = Receiver(node, route)
         self._needed = len(route.topics)  # messages in one answer
         self._open_topics(description)
-        if not settings.publish_clock:
-            self.follow_clock()
+        self.use_sim_time = False  # it makes its own time
         self.accept_changes()
         node.create_service(SetBool, "~/pause", self._on_pause)
         node.create_service(Trigger, "~/reset", self._on_reset)
@@ -57,6 +56,7 @@ class Simulator(Configured[SimulatorSettings]):
         steady_timer(node, _REPORT_PERIOD, self._report)
         self._paused = self._resting = self._commanded = False
         self._served, self._due = 0.0, monotonic()
+        self._epoch = time() - monotonic()
         self._complaint, self._last_stamp = "", -1
         self.log.info(
             f"simulating {arm.robot.name} at {settings.rate:g} Hz, "
@@ -107,8 +107,10 @@ class Simulator(Configured[SimulatorSettings]):
 
     def _publish(self) -> None:
         plant, state = self._plant, self._plant.measure()
-        stamp = plant.stamp if self._clocks else self.node.get_clock().now().nanoseconds
+        simulated = self._clocks or self.settings.lockstep
+        stamp = plant.stamp if simulated else round(1e9 * (self._epoch + self._due))
         self._outgoing = []
+        self._answers: list[JointMessage] = []
         if state:
             self._outgoing.append((self._states, self._state.filled(stamp, *state)))
             self._last_stamp = stamp
@@ -131,7 +133,8 @@ class Simulator(Configured[SimulatorSettings]):
         if not self._awaited:
             self._commanded = True
             # Without stamps, the answers to its copies would pass for answers to the next states.
-            while self._resent and monotonic() < now + 2 * _RESEND_PERIOD:
+            ambiguous = self._resent and self._answers[-1].stamp <= 0
+            while ambiguous and monotonic() < now + 2 * _RESEND_PERIOD:
                 self._take_commands(_RESEND_PERIOD)
         elif self._commanded and now - self._first_sent > self.settings.lockstep_timeout:
             self.log.warning("commands have stopped, so the brakes are applied")
@@ -139,7 +142,7 @@ class Simulator(Configured[SimulatorSettings]):
             self._commanded, self._awaited = False, 0
         elif now - self._sent > _RESEND_PERIOD:
             self._send()
-            self._resent = self.settings.input.startswith("float64")
+            self._resent = True
 
     def _await_time(self) -> None:
         """After a stall it catches up at double speed at most, so that each state can be answered."""
@@ -164,8 +167,12 @@ class Simulator(Configured[SimulatorSettings]):
 
     def _take_commands(self, timeout: float) -> None:
         for command in self._commands.messages(timeout):
-            if self._awaited and self._answers(command):
-                self._awaited -= 1
+            if self.settings.lockstep:
+                # One without a stamp answers whichever state is waiting.
+                if command in self._answers or 0 < command.stamp != self._last_stamp:
+                    continue
+                self._answers.append(command)
+                self._awaited = max(self._awaited - 1, 0)
             try:
                 self._plant.command(
                     command.names, command.efforts, command.positions, command.velocities
@@ -174,11 +181,6 @@ class Simulator(Configured[SimulatorSettings]):
                 if str(error) != self._complaint:
                     self._complaint = str(error)
                     self.log.warning(f"refused a command: {error}")
-
-    def _answers(self, command: JointMessage) -> bool:
-        """A command without a stamp answers whichever state is waiting."""
-        unstamped = command.stamp < 0 or (command.stamp == 0 and self._plant.steps > _FIRST_STEPS)
-        return unstamped or command.stamp == self._last_stamp
 
     def _report(self) -> None:
         state = "paused" if self._resting and self._halted else "running"

@@ -54,7 +54,7 @@ class SimulatorSettings(RobotSettings):
         None, Number(0), "Pause when the simulated time reaches this, in s.", live=True
     )
     publish_clock: bool = parameter(
-        True, Flag(), "Whether it owns time and publishes /clock. If not, it stamps with its clock."
+        True, Flag(), "Whether it owns time and publishes /clock. If not, stamps are system time."
     )
     command_timeout: float = parameter(
         0.1, Number(0.001, 3600), "A joint brakes after this long without a command, in s."

@@ -1,0 +1,102 @@
+"""The two nodes in their own processes, in lockstep, driven over their topics and services."""
+
+from collections.abc import Sequence
+
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+from ..control.goals import Goal
+from ..control.settings import ControllerSettings
+from ..errors import ArgumentError
+from ..parameters import parse
+from ..robot.setup import described_arm
+from ..simulation.plant import Measurement
+from ..simulation.rig import SIMULATED, Trace, Values
+from ..simulation.settings import SimulatorSettings
+from . import qos
+from .client import Client
+from .controller import NAME as CONTROLLER
+from .messages import GOAL_TOPICS, message_of
+from .polling import Inbox
+from .simulator import NAME as SIMULATOR
+from .wire import JointMessage, JointStateReader
+
+
+class RosRig:
+    """A `Rig`. The processes end with the client."""
+
+    def __init__(
+        self,
+        client: Client,
+        robot: Values,
+        controller: Values | None = None,
+        simulator: Values | None = None,
+    ) -> None:
+        ours = {**SIMULATED, **robot, **(controller or {})}
+        plant = {**robot, "lockstep": True, "run_until": 0.0, **(simulator or {})}
+        self.arm = described_arm(parse(ControllerSettings, ours))
+        self._dt, self._steps = 1 / parse(SimulatorSettings, plant).rate, 0
+        self.client, node = client, client.node
+        self.simulator = client.start("simulator", plant)
+        self.controller = client.start("controller", {**ours, "use_sim_time": True})
+        self._states = Inbox(node, JointState, ["joint_states"], qos.RECORDED)
+        self._reader = JointStateReader()
+        self._heard: dict[int, JointMessage] = {}
+        self._goals = {
+            goal: node.create_publisher(kind, f"{CONTROLLER}/{topic}", qos.QUEUED)
+            for goal, (topic, kind, _) in GOAL_TOPICS.items()
+        }
+        client.report(CONTROLLER, state="active")
+        client.report(SIMULATOR, state="paused")
+
+    @property
+    def fault(self) -> str | None:
+        self.client.reports.pop(CONTROLLER, None)
+        self.client.report(CONTROLLER)  # it may have been on its way
+        self.client.reports.pop(CONTROLLER, None)
+        return self.client.report(CONTROLLER)["fault"] or None
+
+    def send(self, goal: Goal) -> None:
+        client, publisher, before = self.client, self._goals[type(goal)], self._counts()
+        client.until(publisher.get_subscription_count, f"a subscriber to {publisher.topic_name}")
+        publisher.publish(message_of(goal))
+        client.until(lambda: self._counts() != before, "the controller to take the goal")
+        if self._counts()[1] != before[1]:
+            raise ArgumentError(client.reports[CONTROLLER]["last_refusal"])
+
+    def advance(self, seconds: float) -> Trace:
+        client, start = self.client, self._steps * self._dt
+        self._steps += round(seconds / self._dt)
+        client.set_parameters(SIMULATOR, {"run_until": self._steps * self._dt})
+
+        def arrived() -> bool:
+            while raw := self._states.take():
+                if state := self._reader.read(raw):
+                    self._heard[state.stamp] = state
+            report = client.reports[SIMULATOR]
+            there = (report["state"], report["steps"]) == ("paused", str(self._steps))
+            return there and int(report["last_stamp_ns"]) in self._heard
+
+        client.until(arrived, "the simulator to advance", 60 + 50 * seconds)
+        states = [*self._heard.values()]
+        self._heard = {states[-1].stamp: states[-1]}
+        rows = [
+            (1e-9 * state.stamp, Measurement._make(state[2:]))
+            for state in states
+            if 1e-9 * state.stamp > start + 0.5 * self._dt
+        ]
+        return Trace.of(rows, [states[-1].names.index(name) for name in self.arm.names])
+
+    def retune(self, values: Values) -> None:
+        self.client.set_parameters(CONTROLLER, values)
+
+    def push(self, force: Sequence[float], duration: float) -> None:
+        values = {"push.force": [*map(float, force)], "push.duration": float(duration)}
+        self.client.set_parameters(SIMULATOR, values)
+        answer = self.client.call(Trigger, f"{SIMULATOR}/push")
+        if not answer.success:
+            raise ArgumentError(answer.message)
+
+    def _counts(self) -> tuple[str, str]:
+        report = self.client.report(CONTROLLER)
+        return report["goals_accepted"], report["goals_refused"]
