@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     names: tuple[str, ...]
     positions: Sequence[float]
     velocities: Sequence[float]
+    efforts: Sequence[float] = ()
 
 
 class Verdict(Enum):
@@ -77,7 +78,7 @@ class JointStates:
 
     def update(self, reading: Reading, now: float) -> Verdict:
         """`now` is the steady clock."""
-        stamp, names, positions, velocities = reading
+        stamp, names, positions, velocities, _ = reading
         layout = self._layouts.get(names) or self._lay_out(names)
         if len(positions) != len(names):
             if layout.arm:

@@ -28,16 +28,13 @@ class Tool:
         self._frame.jacobian(neutral)  # compiles now, and not at the first goal
         self._solver.solve(self._frame.pose(neutral), neutral, _IK_TOLERANCE, restarts=False)
 
-    def whole(self, q: Array, posture: Array) -> Array:
-        whole = posture.copy()
-        whole[self._arm.q_indices] = q
-        return whole
-
     def pose(self, q: Array, posture: Array) -> Array:
-        return self._frame.pose(self.whole(q, posture))
+        return self._frame.pose(self._arm.whole(q, posture))
 
     def reach(self, target: Array, seed: Array, posture: Array, where: str = "the pose") -> Array:
-        found = self._solver.solve(target, self.whole(seed, posture), _IK_TOLERANCE, restarts=False)
+        found = self._solver.solve(
+            target, self._arm.whole(seed, posture), _IK_TOLERANCE, restarts=False
+        )
         if found.position_error > _REACHED[0] or found.rotation_error > _REACHED[1]:
             raise ArgumentError(
                 f"{where} is out of reach from the arm's present posture: the tool comes no nearer "
@@ -81,7 +78,7 @@ class Tool:
 
     def _pose_state(self, start: State, base: Array, posture: Array) -> State:
         def twist(q: Array, v: Array) -> Array:
-            J = self._frame.jacobian(self.whole(q, posture))[:, self._arm.v_indices]
+            J = self._frame.jacobian(self._arm.whole(q, posture))[:, self._arm.v_indices]
             in_base: Array = ((J @ v).reshape(2, 3) @ base[:3, :3]).ravel()
             return in_base
 

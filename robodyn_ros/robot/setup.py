@@ -17,6 +17,7 @@ from .robot import Robot
 from .settings import Payload, PerJoint, RobotSettings
 
 MAX_JOINTS = 64  # the control step holds their whole mass matrix
+_TOOL_WORDS = ("tcp", "tool", "end_effector", "ee_", "_ee", "grasp", "flange", "gripper_frame")
 
 
 def xacro_arguments(assignments: Iterable[str]) -> dict[str, str]:
@@ -63,6 +64,12 @@ class Arm:
     @cached_property
     def v_indices(self) -> list[int]:
         return [self.model.v_indices[i][0] for i in self.joints]
+
+    def whole(self, q: Array, posture: Array | None = None) -> Array:
+        """The robot's q for the arm's. The other joints are as in `posture`, or else neutral."""
+        whole = np.tile(self.robot.neutral if posture is None else posture, (*q.shape[:-1], 1))
+        whole[..., self.q_indices] = q
+        return whole
 
     def per_joint(self, name: str, given: PerJoint, default: ArrayLike) -> Array:
         """A parameter that is one number, one for each joint, or not set."""
@@ -134,3 +141,19 @@ def described_arm(settings: RobotSettings) -> Arm:
     if description is None:
         raise ArgumentError("set urdf or robot_description")
     return arm_of(settings, description)
+
+
+def likely_tool(model: Model) -> str:
+    """A link at the end of the longest chain, short of any fingers."""
+    if not model.bodies:
+        raise ArgumentError("no joint moves this robot")
+    lineage = max(([*model.lineage(i)] for i in range(len(model.bodies))), key=len)[::-1]
+    parents = [body.parent for body in model.bodies]
+    palms = [i for i in lineage[max(3, len(lineage) - 4) :] if parents.count(i) > 1]
+    carriers = palms[:1] or lineage[::-1]
+    for word in _TOOL_WORDS:
+        for body in carriers[:2]:
+            for link in model.links:
+                if link.body == body and word in link.name.lower():
+                    return link.name
+    return next(link.name for link in model.links if link.body == carriers[0])

@@ -2,6 +2,12 @@
 
 from ..errors import RobodynError
 
+CONTROLLER, SIMULATOR = "robodyn_controller", "robodyn_simulator"
+
+
+def full_name(namespace: str, node: str) -> str:
+    return "/" + f"{namespace.strip('/')}/{node}".lstrip("/")
+
 
 class NoRosError(RobodynError):
     """rclpy or a message package cannot be imported."""
@@ -11,7 +17,7 @@ def require_ros() -> None:
     try:
         import rclpy.node  # noqa: F401
 
-        from . import diagnostics, messages, simulator  # noqa: F401
+        from . import simulator  # noqa: F401  (which needs every message package)
     except (ImportError, OSError) as error:
         cause = str(error).partition("\n")[0]
         raise NoRosError(

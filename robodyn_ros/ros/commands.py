@@ -11,10 +11,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
 from ..codegen import Array
+from ..control.joint_states import Reading
 from ..errors import ArgumentError
 from . import qos
 from .polling import Inbox
-from .wire import BLANK, JointMessage, JointStateReader, Template
+from .wire import BLANK, JointStateReader, Template
 
 _TYPES = {"float64_array": Float64MultiArray, "float64_per_joint": Float64}
 _DELIVERY = Duration(seconds=0.2)
@@ -39,7 +40,9 @@ class Route:
         try:
             return Route(form, names, tuple(map(node.resolve_topic_name, topics)))
         except (RuntimeError, ValueError):
-            raise ArgumentError(f"command_topics has an invalid name: {', '.join(topics)}") from None
+            raise ArgumentError(
+                f"command_topics has an invalid name: {', '.join(topics)}"
+            ) from None
 
     @property
     def kind(self) -> Any:
@@ -84,23 +87,23 @@ class Sender:
 
 
 class Receiver:
-    """Gives every form as a JointMessage; one without a stamp gets -1."""
+    """Gives every form as a Reading; one without a stamp gets -1."""
 
     def __init__(self, node: Any, route: Route) -> None:
         self._route, self._reader = route, JointStateReader()
         # Best effort takes any publisher, and the queue lets two controllers share a topic.
         self._inbox = Inbox(node, route.kind, route.topics, qos.ANY_QUEUED)
 
-    def messages(self, timeout: float) -> Iterator[JointMessage]:
+    def messages(self, timeout: float) -> Iterator[Reading]:
         route = self._route
         self._inbox.wait(timeout)
         for k in range(len(route.topics)):
             while (raw := self._inbox.take(k)) is not None:
                 if route.kind is JointState:
-                    yield self._reader.read(raw) or JointMessage(-1, (), (), (), ())
+                    yield self._reader.read(raw) or Reading(-1, (), (), (), ())
                 elif route.kind is Float64:
                     effort = deserialize_message(raw, Float64).data
-                    yield JointMessage(-1, route.names[k : k + 1], (), (), (effort,))
+                    yield Reading(-1, route.names[k : k + 1], (), (), (effort,))
                 else:
                     efforts = deserialize_message(raw, Float64MultiArray).data
-                    yield JointMessage(-1, route.names, (), (), efforts)
+                    yield Reading(-1, route.names, (), (), efforts)

@@ -27,9 +27,26 @@ _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 _REMINDER = 5.0  # s
 
 
-class Configured(Generic[Settings]):
+def own_values(values: Mapping[str, object], group: type, sibling: type) -> dict[str, object]:
     """`sibling` is the other node's settings: one file may serve both, so its names are no error."""
+    foreign = dict(declarations(sibling)).keys() - dict(declarations(group)).keys()
+    return {k: v for k, v in values.items() if k not in foreign and not k.startswith(_ROS_OWN)}
 
+
+def latched_description(process: Process, node: Any, patience: float) -> str | None:
+    heard: list[str] = []
+    subscription = node.create_subscription(
+        String, "robot_description", lambda text: heard.append(text.data), qos.LATCHED
+    )
+    deadline = time.monotonic() + patience
+    while not heard and time.monotonic() < deadline:
+        process.spin(0.05)
+        process.raise_if_stopped()
+    node.destroy_subscription(subscription)
+    return heard[0] if heard else None
+
+
+class Configured(Generic[Settings]):
     def __init__(
         self, process: Process, name: str, group: type[Settings], sibling: type[RobotSettings]
     ) -> None:
@@ -37,16 +54,13 @@ class Configured(Generic[Settings]):
         self.log = self.node.get_logger()
         values = process.arguments.values(self.node.get_fully_qualified_name())
         known = dict(declarations(group))
-        foreign = dict(declarations(sibling)).keys() - known.keys()
-        self._values = {
-            name: value
-            for name, value in values.items()
-            if name not in foreign and not name.startswith(_ROS_OWN)
-        }
+        self._values = own_values(values, group, sibling)
         self.settings: Settings = parse(group, self._values)
         self.use_sim_time = values.get("use_sim_time") or False
         if not isinstance(self.use_sim_time, bool):
-            raise ArgumentError(f"use_sim_time must be true or false, not {self.use_sim_time!r:.40}")
+            raise ArgumentError(
+                f"use_sim_time must be true or false, not {self.use_sim_time!r:.40}"
+            )
         for name, value in values_of(self.settings):
             shown = list(value) if isinstance(value, tuple) else value
             self.node.declare_parameter(
@@ -65,21 +79,14 @@ class Configured(Generic[Settings]):
 
     def description(self) -> str:
         """From the parameters, or else from the latched topic."""
-        described = description_of(self.settings)
-        heard = [] if described is None else [described]
-        if not heard:
-            subscription = self.node.create_subscription(
-                String, "robot_description", lambda text: heard.append(text.data), qos.LATCHED
-            )
-            reminder = time.monotonic() + 1.0
-            while not heard:
-                self.process.spin(0.05)
-                self.process.raise_if_stopped()
-                if time.monotonic() > reminder:
-                    reminder += _REMINDER
-                    self.log.info(f"urdf is not set: waiting for {subscription.topic_name}")
-            self.node.destroy_subscription(subscription)
-        return heard[0]
+        description, patience = description_of(self.settings), 1.0
+        while not description:
+            description = latched_description(self.process, self.node, patience)
+            if not description:
+                topic = self.node.resolve_topic_name("robot_description")
+                self.log.info(f"urdf is not set: waiting for {topic}")
+            patience = _REMINDER
+        return description
 
     def _on_change(self, parameters: list[Any]) -> Any:
         changes: Mapping[str, object] = {p.name: p.value for p in parameters}

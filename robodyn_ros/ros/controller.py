@@ -18,7 +18,7 @@ from ..errors import ArgumentError
 from ..motion.poses import pose_of
 from ..robot.setup import arm_of
 from ..simulation.settings import SimulatorSettings
-from . import diagnostics, qos
+from . import CONTROLLER, diagnostics, qos
 from .commands import Route
 from .configured import Configured
 from .health import Health
@@ -29,7 +29,6 @@ from .messages import GOAL_TOPICS, message_of
 from .running import Process, steady_timer
 from .wire import time_message
 
-NAME = "robodyn_controller"
 _WATCH_PERIOD, _REPORT_PERIOD = 0.02, 0.1  # s
 
 
@@ -45,7 +44,7 @@ def run(process: Process) -> None:
 
 class Controller(Configured[ControllerSettings]):
     def __init__(self, process: Process) -> None:
-        super().__init__(process, NAME, ControllerSettings, SimulatorSettings)
+        super().__init__(process, CONTROLLER, ControllerSettings, SimulatorSettings)
         require_complete(self.settings)
         self._loop = LoopHandle(process)
 

@@ -5,10 +5,12 @@ import random
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from ..errors import RobodynError
 
 _DOMAINS = range(30, 100)  # their ports lie below those that Linux hands out
+_PROFILE = str(Path(__file__).with_name("quick_discovery.xml"))
 _ROUTES_OUT = (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
@@ -20,6 +22,14 @@ _ROUTES_OUT = (
 )
 
 
+def local_environment() -> dict[str, str]:
+    """This process's, changed so that DDS stays on this machine."""
+    environment = {name: value for name, value in os.environ.items() if name not in _ROUTES_OUT}
+    if environment.get("ROS_DISTRO") == "humble":
+        return environment | {"ROS_LOCALHOST_ONLY": "1"}
+    return environment | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
 class PrivateDomain:
     """Holds its number until it is closed. `environment` is for processes that join it."""
 
@@ -29,14 +39,11 @@ class PrivateDomain:
         number = next(filter(self._claim, candidates), None)
         if number is None:
             raise RobodynError(f"all ROS domains from {_DOMAINS[0]} to {_DOMAINS[-1]} are in use")
-        self.number = number
-        self.environment = {k: v for k, v in os.environ.items() if k not in _ROUTES_OUT}
-        self.environment |= {
+        old = os.environ.get("ROS_DISTRO") in ("humble", "iron", "jazzy")
+        self.environment = local_environment() | {
             "ROS_DOMAIN_ID": str(number),
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            f"{'FASTRTPS' if old else 'FASTDDS'}_DEFAULT_PROFILES_FILE": _PROFILE,
         }
-        if os.environ.get("ROS_DISTRO") == "humble":
-            self.environment["ROS_LOCALHOST_ONLY"] = "1"
 
     def _claim(self, number: int) -> bool:
         if str(number) == os.environ.get("ROS_DOMAIN_ID"):

@@ -6,6 +6,7 @@ from typing import Any
 from rcl_interfaces.srv import GetParameters
 
 from ..errors import ArgumentError
+from . import full_name
 from .commands import Route
 
 _PATIENCE = 3.0  # s for a receiver to answer
@@ -29,7 +30,7 @@ class JointOrder:
     def poll(self) -> None:
         node, now = self._node, time.monotonic()
         receivers = {
-            f"{info.node_namespace.rstrip('/')}/{info.node_name}"
+            full_name(info.node_namespace, info.node_name)
             for info in node.get_subscriptions_info_by_topic(self._route.topics[0])
             if not info.node_name.startswith("_")  # hidden, or not yet named by discovery
         }

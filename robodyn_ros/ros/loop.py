@@ -8,7 +8,6 @@ from typing import Any
 
 from sensor_msgs.msg import JointState
 
-from ..control.joint_states import Reading
 from ..control.orders import Status
 from ..control.settings import ControllerSettings
 from ..control.supervisor import Supervisor
@@ -59,7 +58,7 @@ class Loop:
         self._states.wait(_PATIENCE)
         now, raw, sent = monotonic(), self._states.take(), None
         if raw is not None and (state := self._read(raw)):
-            command = self.supervisor.step(Reading(*state[:4]), now)
+            command = self.supervisor.step(state, now)
             if command is not None:
                 self._stamp = state.stamp
                 sent = self._sender.send(state.stamp, command)

@@ -11,7 +11,7 @@ from typing import Any
 from ..control import orders
 from ..errors import RobodynWarning
 from ..robot.setup import arm_of
-from . import qos
+from . import full_name, qos
 from .channel import Channel, Closed
 from .diagnostics import Diagnostics, level_and_message
 from .loop import FINISHED, Assignment, Loop
@@ -38,7 +38,7 @@ def main(descriptor: int, ros_arguments: list[str]) -> int:
         )
         loop = Loop(node, arm_of(assignment.settings, assignment.description), assignment)
         diagnostics = Diagnostics(
-            node, f"{assignment.namespace}/{assignment.name}", assignment.diagnostics_topic
+            node, full_name(assignment.namespace, assignment.name), assignment.diagnostics_topic
         )
         gc.collect()
         gc.disable()  # a turn makes no cycles

@@ -6,6 +6,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from ..control.goals import Goal
+from ..control.joint_states import Reading
 from ..control.settings import ControllerSettings
 from ..errors import ArgumentError
 from ..parameters import parse
@@ -13,13 +14,11 @@ from ..robot.setup import described_arm
 from ..simulation.plant import Measurement
 from ..simulation.rig import SIMULATED, Trace, Values
 from ..simulation.settings import SimulatorSettings
-from . import qos
+from . import CONTROLLER, SIMULATOR, qos
 from .client import Client
-from .controller import NAME as CONTROLLER
 from .messages import GOAL_TOPICS, message_of
 from .polling import Inbox
-from .simulator import NAME as SIMULATOR
-from .wire import JointMessage, JointStateReader
+from .wire import JointStateReader
 
 
 class RosRig:
@@ -41,7 +40,7 @@ class RosRig:
         self.controller = client.start("controller", {**ours, "use_sim_time": True})
         self._states = Inbox(node, JointState, ["joint_states"], qos.RECORDED)
         self._reader = JointStateReader()
-        self._heard: dict[int, JointMessage] = {}
+        self._heard: dict[int, Reading] = {}
         self._goals = {
             goal: node.create_publisher(kind, f"{CONTROLLER}/{topic}", qos.QUEUED)
             for goal, (topic, kind, _) in GOAL_TOPICS.items()

@@ -20,9 +20,7 @@ class Stopped(Exception):
 class Process:
     """A context manager. With `signals`, SIGINT, SIGTERM and SIGHUP only set `stopping`."""
 
-    def __init__(
-        self, words: Sequence[str] = (), *, signals: bool = True
-    ) -> None:
+    def __init__(self, words: Sequence[str] = (), *, signals: bool = True) -> None:
         self.stopping = False
         if signals:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -3,29 +3,28 @@
 from time import monotonic, time
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import WrenchStamped
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
-import numpy as np
-
 from ..control.goals import WrenchGoal
+from ..control.joint_states import Reading
 from ..control.settings import ControllerSettings
 from ..errors import ArgumentError
 from ..robot.setup import arm_of
 from ..simulation.plant import Plant
 from ..simulation.settings import SimulatorSettings
-from . import qos
+from . import SIMULATOR, qos
 from .commands import Receiver, Route
 from .configured import Configured
 from .diagnostics import OK, Diagnostics
 from .messages import message_of
 from .running import Process, steady_timer
-from .wire import BLANK, JointMessage, Template
+from .wire import BLANK, Template
 
-NAME = "robodyn_simulator"
 _SERVICE_PERIOD, _REPORT_PERIOD = 0.02, 0.5  # s
 _RESEND_PERIOD = 0.05  # s, of a state that has no answer: a new subscriber has not heard it
 _BACKLOG = 0.05  # s that real time may get ahead, and still be caught up with
@@ -39,7 +38,7 @@ def run(process: Process) -> None:
 
 class Simulator(Configured[SimulatorSettings]):
     def __init__(self, process: Process) -> None:
-        super().__init__(process, NAME, SimulatorSettings, ControllerSettings)
+        super().__init__(process, SIMULATOR, SimulatorSettings, ControllerSettings)
         node, settings, description = self.node, self.settings, self.description()
         self._arm = arm = arm_of(settings, description)
         self._plant = Plant(arm, settings)
@@ -110,7 +109,7 @@ class Simulator(Configured[SimulatorSettings]):
         simulated = self._clocks or self.settings.lockstep
         stamp = plant.stamp if simulated else round(1e9 * (self._epoch + self._due))
         self._outgoing = []
-        self._answers: list[JointMessage] = []
+        self._answers: list[Reading] = []
         if state:
             self._outgoing.append((self._states, self._state.filled(stamp, *state)))
             self._last_stamp = stamp

@@ -1,7 +1,7 @@
 """Messages as bytes. rclpy takes ten times as long as the control step to convert one."""
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import JointState
 
 from ..codegen import Array
+from ..control.joint_states import Reading
 
 _STAMP = struct.Struct("=iI")
 _NUMBER = struct.Struct("=d")
@@ -50,14 +51,6 @@ class Template:
         return b"".join(parts)
 
 
-class JointMessage(NamedTuple):
-    stamp: int
-    names: tuple[str, ...]
-    positions: Sequence[float]
-    velocities: Sequence[float]
-    efforts: Sequence[float]
-
-
 class _Layout(NamedTuple):
     unpack: Callable[[bytes], tuple[Any, ...]]
     frame: Callable[[tuple[Any, ...]], tuple[Any, ...]]  # picks the strings and the lengths
@@ -72,12 +65,12 @@ class JointStateReader:
     def __init__(self) -> None:
         self._layouts: dict[int, list[_Layout]] = {}
 
-    def read(self, raw: bytes) -> JointMessage | None:
+    def read(self, raw: bytes) -> Reading | None:
         """None for bytes that are no JointState."""
         for unpack, frame, expected, names, (p, v, e) in self._layouts.get(len(raw), ()):
             x = unpack(raw)
             if frame(x) == expected:
-                return JointMessage(x[1] * 1_000_000_000 + x[2], names, x[p], x[v], x[e])
+                return Reading(x[1] * 1_000_000_000 + x[2], names, x[p], x[v], x[e])
         if not raw.startswith(_PLAIN_LITTLE_ENDIAN):
             return _read_by_rclpy(raw)
         try:
@@ -124,10 +117,10 @@ def _layout_of(raw: bytes) -> _Layout:
     return _Layout(unpack, frame, frame(unpack(raw)), names, arrays)
 
 
-def _read_by_rclpy(raw: bytes) -> JointMessage | None:
+def _read_by_rclpy(raw: bytes) -> Reading | None:
     try:
         state = deserialize_message(raw, JointState)
     except (RuntimeError, UnicodeError):
         return None
     stamp = nanoseconds(state.header.stamp)
-    return JointMessage(stamp, tuple(state.name), state.position, state.velocity, state.effort)
+    return Reading(stamp, tuple(state.name), state.position, state.velocity, state.effort)

@@ -1,0 +1,55 @@
+"""Run the controller on a simulated arm, and plot what happens."""
+
+import argparse
+import warnings
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+from ..demos import track
+from ..demos.staging import stage
+from ..files import write_new
+from ..ros import NoRosError, require_ros
+from ..simulation.rig import LocalRig, Rig, Values
+from .options import add_robot_options, robot_values
+
+_DEMOS = {"track": track}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", default="track", choices=_DEMOS, help="default: track")
+    parser.add_argument(
+        "--urdf", default="panda", help="a URDF or xacro file, or panda (default), ur5e or two_link"
+    )
+    add_robot_options(parser)
+    parser.add_argument(
+        "--out", default="robodyn_demo", metavar="DIR", help="for the plot (default: %(default)s)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    robot = robot_values(arguments.urdf, arguments)
+    scene = stage(robot)
+    print(f"{scene.arm.robot.name}: {len(scene.arm.names)} joints, up to {scene.arm.tool}")
+    with ExitStack() as stack, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # they have been shown once
+        rig = _rig(stack, robot, scene.controller, scene.simulator)
+        picture = _DEMOS[arguments.name].run(rig, scene)
+    names = (f"{arguments.name}{f'-{n}' if n > 1 else ''}.png" for n in count(1))
+    path = next(path for name in names if not (path := Path(arguments.out, name)).exists())
+    write_new(path, picture)
+    print(f"Plot: {path}")
+    return 0
+
+
+def _rig(stack: ExitStack, robot: Values, controller: Values, simulator: Values) -> Rig:
+    try:
+        require_ros()
+    except NoRosError as error:
+        print(f"{error}.\nRunning the same controller and simulator in one process, without ROS.")
+        return LocalRig(robot, controller, simulator)
+    from ..ros.client import Client
+    from ..ros.rig import RosRig
+
+    print("Starting robodyn_controller and robodyn_simulator, in lockstep ...", flush=True)
+    return RosRig(stack.enter_context(Client()), robot, controller, simulator)

@@ -1,0 +1,92 @@
+"""Write a commented parameter file for a robot."""
+
+import argparse
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import wrap
+
+import numpy as np
+
+from ..control.settings import ControllerSettings
+from ..demos.staging import working_pose
+from ..description import BUNDLED
+from ..files import write_new
+from ..parameters import Declaration, declarations, is_set, parse
+from ..robot.settings import FORMAT_VERSION, RobotSettings
+from ..robot.setup import Arm, described_arm
+from ..ros import CONTROLLER, SIMULATOR
+from ..simulation.settings import SimulatorSettings
+from .options import add_robot_options, robot_values
+
+_HEAD = """\
+# Parameters for robodyn_ros. A line that is commented out shows a default.
+#
+#   ros2 launch robodyn_ros sim.launch.py config:=THIS_FILE
+#   ros2 launch robodyn_ros hardware.launch.py config:=THIS_FILE robot_adds_gravity:=true|false
+"""
+_GUESS = "NOTE: some of these are guesses from the arm's weight, since the file lacks them."
+_LEFT_OUT = ("robot_description", "start_enabled", "run_until")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a URDF or xacro file, or a bundled robot")
+    parser.add_argument("--out", metavar="FILE", help="default: the robot's name, with .yaml")
+    parser.add_argument("--force", action="store_true", help="replace a file that exists")
+    add_robot_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    source = arguments.file
+    values = robot_values(source, arguments)
+    arm = described_arm(parse(RobotSettings, values))
+    if source not in BUNDLED:
+        values["urdf"] = str(Path(source).expanduser().absolute())
+    start, effort = working_pose(arm)
+    values |= {"format_version": FORMAT_VERSION, "joints": arm.names, "initial_positions": start}
+    guessed = any(body.limits.effort == np.inf for body in arm.bodies)
+    text = _text(values | {"limits.effort": effort}, guessed)
+    path = Path(arguments.out or re.sub(r"[^\w-]+", "_", _name(arm, source)) + ".yaml")
+    write_new(path, text.encode(), overwrite=arguments.force)
+    print(f"Wrote {path}. Try it: ros2 launch robodyn_ros sim.launch.py config:={path}")
+    if guessed:
+        print("The file lacks effort limits, so limits.effort holds guesses: correct them.")
+    return 0
+
+
+def _name(arm: Arm, source: str) -> str:
+    return Path(source).name.partition(".")[0] or arm.robot.name
+
+
+def _text(values: dict[str, object], guessed: bool) -> str:
+    shared = dict(declarations(RobotSettings))
+    sections = {"/**": shared}
+    for node, group in ((CONTROLLER, ControllerSettings), (SIMULATOR, SimulatorSettings)):
+        sections[f"/**/{node}"] = {k: d for k, d in declarations(group) if k not in shared}
+    lines = [_HEAD]
+    for pattern, section in sections.items():
+        lines += [f"{pattern}:", "  ros__parameters:"]
+        for name, declared in section.items():
+            if name not in _LEFT_OUT:
+                note = _GUESS if guessed and name == "limits.effort" else ""
+                lines += [f"    {line}" for line in _entry(name, declared, values.get(name), note)]
+                lines.append("")
+    return "\n".join(lines)
+
+
+def _entry(name: str, declared: Declaration, value: object, note: str) -> Iterator[str]:
+    yield from (f"# {line}" for line in wrap(f"{declared.meaning} {note}", 94))
+    if is_set(value):
+        yield f"{name}: {_yaml(value)}"
+    elif is_set(declared.default):
+        yield f"# {name}: {_yaml(declared.default)}"
+    else:
+        yield f"# {name}:  # {declared.kind}"
+
+
+def _yaml(value: object) -> str:
+    """JSON is YAML, and quotes any name safely."""
+    plain = np.round(value, 6).tolist() if isinstance(value, np.ndarray) else value
+    text = json.dumps(plain, ensure_ascii=False)
+    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff]", lambda c: f"\\u{ord(c[0]):04x}", text)

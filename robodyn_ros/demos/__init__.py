@@ -1,0 +1,1 @@
+"""One short file for each task that `robodyn demo` shows."""

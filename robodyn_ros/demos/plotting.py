@@ -1,0 +1,51 @@
+"""Curves of time as a PNG."""
+
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..codegen import Array
+from ..errors import RobodynError
+
+_DECADES = 6
+
+
+class Curve(NamedTuple):
+    label: str
+    times: Array
+    values: Array
+
+
+class Panel(NamedTuple):
+    title: str
+    unit: str
+    curves: Sequence[Curve]
+    log: bool = False
+
+
+def figure(title: str, panels: Sequence[Panel]) -> bytes:
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise RobodynError("the plot needs matplotlib: run `pip install matplotlib`") from None
+
+    drawing = Figure(figsize=(12, 3.8 * ((len(panels) + 1) // 2)), constrained_layout=True)
+    drawing.suptitle(_literal(title))
+    for k, panel in enumerate(panels):
+        axes = drawing.add_subplot((len(panels) + 1) // 2, 2, k + 1)
+        lines = [axes.plot(curve.times, curve.values)[0] for curve in panel.curves]
+        axes.set(title=panel.title, xlabel="time (s)", ylabel=panel.unit)
+        if panel.log:
+            top = 5 * max(curve.values.max() for curve in panel.curves)
+            axes.set(yscale="log", ylim=(top / 10**_DECADES, top))
+        axes.grid(alpha=0.3)
+        labels = [_literal(curve.label) for curve in panel.curves]
+        place = {"loc": "center left", "bbox_to_anchor": (1, 0.5)} if len(lines) > 3 else {}
+        axes.legend(lines, labels, fontsize="small", **place)
+    stream = io.BytesIO()
+    drawing.savefig(stream, format="png", dpi=110)
+    return stream.getvalue()
+
+
+def _literal(name: str) -> str:
+    return name.replace("$", r"\$")  # two of them would start a formula

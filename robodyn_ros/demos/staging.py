@@ -1,0 +1,112 @@
+"""A pose and a move that suit any arm, with a margin to its position and effort limits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..codegen import Array
+from ..description import BUNDLED
+from ..errors import ModelError
+from ..motion import Spline, State
+from ..parameters import parse
+from ..robot.settings import RobotSettings
+from ..robot.setup import Arm, described_arm
+from ..simulation.rig import Values
+
+_CANDIDATES = 400
+_LOAD = 0.7  # of the effort limits, where that can be had
+_MOST_LOAD = 0.95
+_DURATION = 1.5  # s
+_PEAK_SPEED = 1.875  # of a quintic of unit length and duration
+
+
+@dataclass(frozen=True)
+class Scene:
+    arm: Arm
+    start: Array
+    goal: Array
+    duration: float
+    effort: Array
+
+    @property
+    def controller(self) -> Values:
+        return {"limits.effort": self.effort.tolist()}
+
+    @property
+    def simulator(self) -> Values:
+        return {"initial_positions": self.start.tolist()}
+
+
+def stage(robot: Values) -> Scene:
+    settings = parse(RobotSettings, robot)
+    arm = described_arm(settings)
+    arm.robot._compiled.require_mass()
+    bundled = BUNDLED.get(settings.urdf)
+    scene, load = _search(arm, np.array(bundled.home)[arm.q_indices] if bundled else None)
+    if load.max() > _MOST_LOAD:
+        raise ModelError(
+            f"no move was found that joint {arm.names[int(load.argmax())]!r} is strong enough for: "
+            f"the lightest needs {load.max():.0%} of its effort limit"
+        )
+    return scene
+
+
+def working_pose(arm: Arm) -> tuple[Array, Array]:
+    """The start of the best move, and the effort limits, with guesses where there are none."""
+    scene, _ = _search(arm, None)
+    return scene.start, scene.effort
+
+
+def _search(arm: Arm, home: Array | None) -> tuple[Scene, Array]:
+    """Of the moves that are light enough, the one that keeps farthest from a singularity."""
+    random, n = np.random.default_rng(0), len(arm.names)
+    lower, upper, reach = _ranges(arm)
+    effort = _effort_limits(arm, random.uniform(lower, upper, (_CANDIDATES, n)))
+    speed = np.array([body.limits.velocity for body in arm.bodies])
+    for scale in (1.0, 0.5, 0.2):
+        starts = random.uniform(lower, upper, (_CANDIDATES, n)) if home is None else home[None]
+        signs = np.where(starts < (lower + upper) / 2, 1.0, -1.0)  # toward the middle
+        travel = scale * np.minimum(reach, _DURATION * 2 * speed / _PEAK_SPEED)
+        duration = max(_DURATION, round((_PEAK_SPEED * travel / (0.7 * speed)).max(), 1))
+        unit = Spline.move(State.at_rest(np.zeros(1)), np.ones(1), 0.0, duration)
+        shape = unit.state(np.linspace(0.0, duration, 9))
+        q, v, a = (x[:, None] * signs * travel for x in shape)
+        q = arm.whole(q + starts).reshape(-1, arm.model.nq)
+        loads = (_torques(arm, q, v.reshape(-1, n), a.reshape(-1, n)) / effort).reshape(v.shape)
+        loads = loads.max(axis=0)
+        J = arm.robot.frame(arm.require_tool("a demo")).jacobian(q)[..., arm.v_indices]
+        clearance = np.linalg.svd(J, compute_uv=False)[:, -1].reshape(v.shape[:2]).min(axis=0)
+        worst = loads.max(axis=1)
+        best = int(np.where(worst <= _LOAD, clearance, -worst).argmax())
+        if worst[best] <= _LOAD:
+            break
+    start = starts[best]
+    return Scene(arm, start, start + signs[best] * travel, duration, effort), loads[best]
+
+
+def _ranges(arm: Arm) -> tuple[Array, Array, Array]:
+    """The inner part of each joint's range, and how far it may move from anywhere in that."""
+    turns = np.array([body.joint.periodic for body in arm.bodies])
+    neutral, span = arm.robot.neutral[arm.q_indices], np.where(turns, np.pi, 1.0)
+    lower = np.maximum(arm.robot.lower[arm.q_indices], neutral - span)
+    upper = np.minimum(arm.robot.upper[arm.q_indices], neutral + span)
+    width = upper - lower
+    return lower + width / 6, upper - width / 6, np.minimum(width / 3, np.where(turns, 1.0, 0.2))
+
+
+def _effort_limits(arm: Arm, poses: Array) -> Array:
+    described, q = arm.robot.effort_limit[arm.v_indices], arm.whole(poses)
+    weight = np.abs(arm.robot.gravity_torque(q)).max(axis=0)
+    inertia = arm.robot.mass_matrix(q[:20]).diagonal(axis1=1, axis2=2).max(axis=0)
+    drag = np.add(arm.model.damping, arm.model.friction)
+    guess = np.ceil(2 * (weight + drag) + 20 * inertia + 1e-9)[arm.v_indices]
+    return np.where(np.isfinite(described), described, guess)
+
+
+def _torques(arm: Arm, q: Array, v: Array, a: Array) -> Array:
+    """In size, with the description's damping and friction."""
+    at, rates = arm.v_indices, np.zeros((2, len(q), arm.model.nv))
+    rates[..., at] = v, a
+    drag = np.abs(rates[0]) * arm.model.damping + arm.model.friction
+    torques: Array = (np.abs(arm.robot.inverse_dynamics(q, rates[0], rates[1])) + drag)[:, at]
+    return torques

@@ -1,0 +1,95 @@
+"""Track a joint trajectory with and without feedforward, reach a pose, and apply a wrench."""
+
+import numpy as np
+
+from ..codegen import Array
+from ..control.goals import JointGoal, PoseGoal, WrenchGoal
+from ..motion import Spline, State, Waypoints
+from ..motion.poses import pose_of
+from ..simulation.rig import Rig
+from .plotting import Curve, Panel, figure
+from .staging import Scene
+from .steps import advance, say
+
+_SETTLING = 0.5  # s
+_PUSH = 0.4  # s, which is within the controller's wrench_timeout
+
+
+def run(rig: Rig, scene: Scene) -> bytes:
+    """Returns a PNG."""
+    advance(rig, 0.1)
+    panels = [*_trajectory(rig, scene), _pose(rig, scene), _wrench(rig, scene)]
+    return figure(f"{rig.arm.robot.name} in simulation, with an exact model, at 1 kHz", panels)
+
+
+def _trajectory(rig: Rig, scene: Scene) -> list[Panel]:
+    travel = np.abs(scene.goal - scene.start).max()
+    say(f"1/3 A trajectory: the joints move up to {travel:.2g} rad in {scene.duration:g} s.")
+    times, positions, fed = _move(rig, scene.start, scene.goal, scene.duration)
+    say(f"    worst tracking error with feedforward:    {1e3 * fed.max():.3g} mrad")
+    _move(rig, scene.goal, scene.start, scene.duration)
+    rig.retune({"feedforward": False})
+    _, _, unfed = _move(rig, scene.start, scene.goal, scene.duration)
+    rig.retune({"feedforward": True})
+    say(f"    worst tracking error without feedforward: {1e3 * unfed.max():.3g} mrad")
+    joints = [Curve(name, times, q) for name, q in zip(rig.arm.names, positions.T, strict=True)]
+    errors = [
+        Curve("gravity and feedback alone", times, 1e3 * unfed),
+        Curve("with RNEA feedforward", times, 1e3 * fed),
+    ]
+    return [
+        Panel("A quintic move of every joint", "position (rad)", joints),
+        Panel("Its tracking error, at the same gains", "worst joint (mrad)", errors, log=True),
+    ]
+
+
+def _move(rig: Rig, start: Array, goal: Array, duration: float) -> tuple[Array, Array, Array]:
+    """The times, the positions, and the worst joint's distance from the quintic."""
+    rest = np.zeros((1, len(goal)))
+    rig.send(JointGoal(rig.arm.names, Waypoints(np.array([duration]), goal[None], rest, rest)))
+    times, positions = advance(rig, duration + _SETTLING)
+    wanted = Spline.move(State.at_rest(start), goal, 0.0, duration).state(times).q
+    return times, positions, np.abs(positions - wanted).max(axis=1)
+
+
+def _tool_poses(rig: Rig, positions: Array) -> Array:
+    return rig.arm.robot.frame(rig.arm.require_tool("a demo")).pose(rig.arm.whole(positions))
+
+
+def _pose(rig: Rig, scene: Scene) -> Panel:
+    target, here = _tool_poses(rig, np.array([0.6 * scene.goal + 0.4 * scene.start, scene.goal]))
+    say(f"2/3 A target pose, {1e3 * np.linalg.norm(target[:3, 3] - here[:3, 3]):.0f} mm away.")
+    rig.send(PoseGoal(pose_of(target)))
+    times, positions = advance(rig, 2 * scene.duration)
+    distance = 1e3 * np.linalg.norm(_tool_poses(rig, positions)[:, :3, 3] - target[:3, 3], axis=1)
+    say(f"    the tool ends {distance[-1]:.2g} mm from it")
+    return Panel("A target pose", "distance (mm)", [Curve("tool to target", times, distance)])
+
+
+def _wrench(rig: Rig, scene: Scene) -> Panel:
+    q = advance(rig, 0.01)[1][-1]
+    force, origin = _bearable_force(rig, scene, q), _tool_poses(rig, q)[:3, 3]
+    say(f"3/3 A wrench: the tool is pushed up with {force:g} N for {_PUSH:g} s.")
+    curves = []
+    for label, resisting in (("feedback alone", False), (f"pressing down with {force:g} N", True)):
+        rig.push([0.0, 0.0, force], _PUSH)
+        if resisting:
+            rig.send(WrenchGoal(np.array([0.0, 0.0, -force, 0.0, 0.0, 0.0])))
+        times, positions = advance(rig, _PUSH)
+        yielded = 1e3 * np.linalg.norm(_tool_poses(rig, positions)[:, :3, 3] - origin, axis=1)
+        say(f"    it yields {yielded.max():.2g} mm with {label}")
+        curves.append(Curve(label, times, yielded))
+        if resisting:
+            rig.send(WrenchGoal(np.zeros(6)))
+        advance(rig, 1.5)
+    return Panel(f"A push of {force:g} N on the tool", "deflection (mm)", curves)
+
+
+def _bearable_force(rig: Rig, scene: Scene, q: Array) -> float:
+    """10 N, or less for an arm that is weak or light."""
+    arm, whole, at = rig.arm, rig.arm.whole(q), rig.arm.v_indices
+    lever = arm.robot.frame(arm.require_tool("a demo")).jacobian(whole)[2, at]
+    spare = scene.effort - np.abs(arm.robot.gravity_torque(whole)[at])
+    acceleration = np.linalg.solve(arm.robot.mass_matrix(whole)[np.ix_(at, at)], lever)
+    per_newton = max((np.abs(lever) / (0.3 * spare)).max(), np.abs(acceleration).max() / 100, 0.1)
+    return float(f"{1 / per_newton:.1g}")

@@ -1,0 +1,62 @@
+"""Listen to a running robot. Nothing here publishes to it."""
+
+from pathlib import Path
+from time import monotonic
+
+from sensor_msgs.msg import JointState
+
+from ..control.settings import ControllerSettings
+from ..control.survey import Hearing
+from ..errors import ArgumentError
+from ..parameters import parse
+from ..robot.setup import arm_of, description_of
+from ..simulation.rig import Values
+from ..simulation.settings import SimulatorSettings
+from . import CONTROLLER, full_name, qos
+from .configured import latched_description, own_values
+from .parameter_files import values_for
+from .polling import Inbox
+from .running import Process
+from .wire import JointStateReader
+
+_DISCOVERY = 5.0  # s
+
+
+def listen(
+    namespace: str, topic: str, config: Path | None, given: Values, seconds: float
+) -> Hearing:
+    """The robot is what the controller in `namespace` would make of `config` and `given`."""
+    with Process(signals=False) as process:
+        node = process.create_node(
+            "robodyn_check",
+            namespace=namespace,
+            enable_rosout=False,
+            start_parameter_services=False,
+        )
+        name = full_name(namespace, CONTROLLER)
+        values = {**(values_for(name, config) if config else {}), **given}
+        settings = parse(
+            ControllerSettings, own_values(values, ControllerSettings, SimulatorSettings)
+        )
+        description = description_of(settings) or latched_description(process, node, _DISCOVERY)
+        if not description:
+            raise ArgumentError("nothing has published robot_description; name the robot's file")
+        arm = arm_of(settings, description)
+        try:
+            topic = node.resolve_topic_name(topic)
+        except (RuntimeError, ValueError):
+            raise ArgumentError(f"{topic!r} is not a valid topic name") from None
+        inbox, reader = Inbox(node, JointState, [topic], qos.ANY_QUEUED), JointStateReader()
+        heard = Hearing(arm, settings, topic)
+        end = monotonic() + _DISCOVERY
+        while monotonic() < end:
+            inbox.wait(0.05)
+            if (raw := inbox.take()) and (state := reader.read(raw)):
+                end = end if heard.states else monotonic() + seconds
+                heard.states.append((monotonic(), state))
+        for publisher in node.get_publishers_info_by_topic(topic):
+            heard.publishers.append(full_name(publisher.node_namespace, publisher.node_name))
+        for other, kinds in node.get_topic_names_and_types():
+            if other != topic and "sensor_msgs/msg/JointState" in kinds:
+                heard.other_topics.append(other)
+        return heard
