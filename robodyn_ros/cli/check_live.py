@@ -48,8 +48,8 @@ def _stream(report: dict[str, Any]) -> Iterator[str]:
 
 def _joints(report: dict[str, Any]) -> Iterator[str]:
     columns = ("index", "position", "effort", "gravity")
-    rows = [("Joint", "Place in message", "Position", "Measured effort", "Modelled gravity")]
+    rows = [["Joint", "Place in message", "Position", "Measured effort", "Modelled gravity"]]
     for joint in report["joints"]:
         values = ("-" if joint[key] is None else f"{round(joint[key], 3) + 0:g}" for key in columns)
-        rows.append((joint["name"], *values))
+        rows.append([joint["name"], *values])
     return table(rows)

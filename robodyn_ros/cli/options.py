@@ -2,7 +2,7 @@
 
 import argparse
 
-from ..description import BUNDLED, load_model
+from ..description import BUNDLED, examine
 from ..robot.setup import likely_tool, xacro_arguments
 
 
@@ -23,6 +23,6 @@ def robot_values(source: str, arguments: argparse.Namespace) -> dict[str, object
     if not tool and source in BUNDLED:
         tool = BUNDLED[source].tool_frame
     elif not tool:
-        tool = likely_tool(load_model(source, xacro_args=xacro_arguments(arguments.xacro_arg)))
+        tool = likely_tool(examine(source, xacro_args=xacro_arguments(arguments.xacro_arg)).model)
         print(f"Taking {tool} as the tool; --tool-frame names another link.")
     return {"urdf": source, "xacro_args": arguments.xacro_arg, "tool_frame": tool}

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError, unknown_name
-from ..kinematics.forward import link_pose
 from ..motion import Spline, State, Waypoints
 from ..motion.cartesian import Tool, require_short
 from ..motion.joining import follow, move_to, nearest_turn
@@ -151,13 +150,10 @@ class Commander:
         )
 
     def _frame(self, name: str, posture: Array) -> Array:
-        """A link's pose as measured now. On floats, since any link may be named."""
-        model = self._arm.model
         try:
-            link = model.link(name.removeprefix("/")) if name else model.links[0]
+            return self._arm.pose(name.removeprefix("/") or self._arm.model.links[0].name, posture)
         except ArgumentError as error:
             raise ArgumentError(f"frame_id: {error}") from None
-        return np.array(link_pose(model, posture.tolist(), link).homogeneous()).reshape(4, 4)
 
     def _wrench(self, goal: WrenchGoal, posture: Array) -> tuple[float, ...]:
         """Axes that are fixed to the tool go on turning with it."""

@@ -73,6 +73,7 @@ class JointStates:
         self.stamp = self.count = self.missed = self.doubted = 0
         self.stamps_advance = True
         self.estimated = False  # whether the velocity is
+        self.velocity_age = 0.0
         self.trouble = ""  # why the last state that was not taken was not
         self.missing = arm.names
 
@@ -217,6 +218,7 @@ class JointStates:
     ) -> None:
         self.stamp, self.q, self.v, self.dt, self.heard = stamp, q, v, dt, now
         self.time += dt
+        self.velocity_age = _SMOOTHING + 0.5 * self.period if self.estimated else 0.0
         self.count += 1
         self._doubts = 0
         posture = self.posture

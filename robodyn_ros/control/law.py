@@ -64,6 +64,7 @@ class Timing(NamedTuple):
     dt: Any
     period: Any
     bandwidth: Any
+    velocity_age: Any  # of an estimated velocity, which is compared with the reference of then
     integrating: Any  # a flag
 
 
@@ -164,7 +165,7 @@ class _Step:
     ) -> list[Memory]:
         model, timing, v, n = self.model, self.timing, self.v, len(self.joints)
         q = [self.posture[model.q_indices[i][0]] for i in self.structure.joints]
-        q_ref, v_ref, _, _ = _reference(now, n, timing.now)
+        q_ref, v_ref, a_ref, _ = _reference(now, n, timing.now)
         q_next, v_next, a_next, extra = _reference(ahead, n, timing.ahead)
         half, rest = 0.5 * timing.period, [0.0] * n
         q_soon = [q[k] + half * v[k] for k in range(n)]
@@ -176,7 +177,9 @@ class _Step:
         inertial = self._rnea(model.without_gravity(), *at, a_next)
         pushing, weight = self._at_tool(in_root, in_tool)
         spring, damper, rates = self._feedback(
-            q_soon, [q_ref[k] - q[k] for k in range(n)], [v_ref[k] - v[k] for k in range(n)]
+            q_soon,
+            [q_ref[k] - q[k] for k in range(n)],
+            [v_ref[k] - timing.velocity_age * a_ref[k] - v[k] for k in range(n)],
         )
 
         after = []

@@ -49,7 +49,6 @@ class Supervisor:
         self._stopping_until = -math.inf
         self._gravity_checks: list[float] = []
         self._gravity_doubted = False
-        self._period = self._bandwidth = 0.0
         self._shutdown: float | None = None  # when it must be over
         self.shutting_down = self.finished = False
 
@@ -83,12 +82,8 @@ class Supervisor:
             ):
                 return self._command
             self._resume(verdict)
-        if states.period != self._period:
-            self._period, self._bandwidth = states.period, self._tuning.bandwidth_at(states.period)
         tracker = self._tracker
-        alarm = tracker.step(
-            states.time, states.dt, self._period, self._bandwidth, states.posture, states.v
-        )
+        alarm = tracker.step(states)
         if alarm:
             self._sound(alarm)
         elif self._gravity_checks and states.time > self._gravity_checks[0]:
@@ -128,7 +123,7 @@ class Supervisor:
                         Push(wrench, self._states.time + duration) if any(wrench) else None
                     )
             case orders.Retune(tuning):
-                self._tuning, self._period = tuning, 0.0
+                self._tuning = tuning
                 self._tracker.retune(tuning)
             case orders.StatesStopped():
                 self._states_stopped = self.in_control

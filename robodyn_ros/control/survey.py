@@ -135,7 +135,7 @@ def _weigh(heard: Hearing, postures: Array, found: Survey) -> None:
         if not body.limits.lower - margin <= q[at] <= body.limits.upper + margin:
             found.problems.append(
                 f"joint {joint.name!r} is at {q[at]:.4g}, outside its range of "
-                f"{body.limits.lower:g} to {body.limits.upper:g}: is it in degrees, or another robot?"
+                f"{body.limits.lower:g} to {body.limits.upper:g}: is it in degrees?"
             )
     if not all(efforts.values()):
         found.notes.append("The states have no efforts, so gravity cannot be compared.")

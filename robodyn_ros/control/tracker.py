@@ -12,6 +12,7 @@ from ..codegen.arguments import LARGEST
 from ..motion import Spline
 from ..robot.setup import Arm
 from . import law
+from .joint_states import JointStates
 from .law import ROW
 from .settings import ControllerSettings
 from .setup import Tuning
@@ -43,6 +44,8 @@ class Tracker:
         self._inputs = np.zeros(arm.model.nq + n + len(law.Timing._fields) + len(_NO_WRENCH))
         self._pack = struct.Struct(f"{len(self._inputs)}d").pack_into
         self._buffer = self._inputs.data
+        self._bandwidth_at = arm.model.nq + n + law.Timing._fields.index("bandwidth")
+        self._tuning, self._period, self._bandwidth = tuning, 0.0, 0.0
         self._started = False
         self.memory: Array = np.zeros((len(ROW), n))
         self.push: Push | None = None
@@ -67,10 +70,13 @@ class Tracker:
     def retune(self, tuning: Tuning) -> None:
         """The jump that the change would cause is taken off the command, and given back slowly."""
         old, new = self._law, self._kernel.bind(tuning.parameters)
-        self._law = new
+        self._law, self._tuning = new, tuning
+        self._bandwidth = tuning.bandwidth_at(self._period) if self._period else 0.0
         if self._started:
             arguments = self._inputs, self._segment, self._ahead, self.memory
-            before, after = old(*arguments)[0], new(*arguments)[0]
+            before = old(*arguments)[0]
+            self._inputs[self._bandwidth_at] = self._bandwidth
+            after = new(*arguments)[0]
             memory = self.memory.copy()
             # A lower clamp cuts the integral in the next step, and acts in the one after.
             cut = before[ROW.integral] - after[ROW.integral]
@@ -78,16 +84,11 @@ class Tracker:
             memory[ROW.integral] -= cut
             self.memory = memory
 
-    def step(
-        self,
-        time: float,
-        dt: float,
-        period: float,
-        bandwidth: float,
-        posture: Sequence[float],
-        v: Sequence[float],
-    ) -> float:
+    def step(self, states: JointStates) -> float:
         """Update `memory`, and return the highest alarm; NaN if the law gave no finite command."""
+        time, period = states.time, states.period
+        if period != self._period:
+            self._period, self._bandwidth = period, self._tuning.bandwidth_at(period)
         soon = time + 0.5 * period
         if not self._start <= time < self._end:
             self._segment, self._start, self._end = self._locate(time)
@@ -98,9 +99,8 @@ class Tracker:
         now, ahead = time - self._start, soon - start
         # An integrator would cancel the push wherever the surface yields.
         integrating = self.push is None
-        self._pack(
-            self._buffer, 0, *posture, *v, now, ahead, dt, period, bandwidth, integrating, *wrench
-        )
+        timing = now, ahead, states.dt, period, self._bandwidth, states.velocity_age, integrating
+        self._pack(self._buffer, 0, *states.posture, *states.v, *timing, *wrench)
         if not self._started:
             self._start_from_holding()
         memory, summary = self._law(self._inputs, self._segment, self._ahead, self.memory)

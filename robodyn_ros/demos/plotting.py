@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from ..codegen import Array
 from ..errors import RobodynError
 
-_DECADES = 6
+_DECADES = 7
 
 
 class Curve(NamedTuple):
@@ -33,15 +34,18 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
     drawing.suptitle(_literal(title))
     for k, panel in enumerate(panels):
         axes = drawing.add_subplot((len(panels) + 1) // 2, 2, k + 1)
-        lines = [axes.plot(curve.times, curve.values)[0] for curve in panel.curves]
+        styles = cycle(["-", "--", ":"] if len(panel.curves) > 3 else ["-"])  # some may coincide
+        lines = [axes.plot(c.times, c.values, next(styles))[0] for c in panel.curves]
         axes.set(title=panel.title, xlabel="time (s)", ylabel=panel.unit)
         if panel.log:
             top = 5 * max(curve.values.max() for curve in panel.curves)
             axes.set(yscale="log", ylim=(top / 10**_DECADES, top))
         axes.grid(alpha=0.3)
         labels = [_literal(curve.label) for curve in panel.curves]
-        place = {"loc": "center left", "bbox_to_anchor": (1, 0.5)} if len(lines) > 3 else {}
-        axes.legend(lines, labels, fontsize="small", **place)
+        if len(lines) > 3:
+            axes.legend(lines, labels, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
+        else:
+            axes.legend(lines, labels, fontsize="small")
     stream = io.BytesIO()
     drawing.savefig(stream, format="png", dpi=110)
     return stream.getvalue()

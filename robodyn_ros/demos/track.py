@@ -69,12 +69,13 @@ def _pose(rig: Rig, scene: Scene) -> Panel:
 def _wrench(rig: Rig, scene: Scene) -> Panel:
     q = advance(rig, 0.01)[1][-1]
     force, origin = _bearable_force(rig, scene, q), _tool_poses(rig, q)[:3, 3]
-    say(f"3/3 A wrench: the tool is pushed up with {force:g} N for {_PUSH:g} s.")
+    push = f"{force.sum():g} N along {'xyz'[int(force.argmax())]}"
+    say(f"3/3 A wrench: the tool is pushed with {push} for {_PUSH:g} s.")
     curves = []
-    for label, resisting in (("feedback alone", False), (f"pressing down with {force:g} N", True)):
-        rig.push([0.0, 0.0, force], _PUSH)
+    for label, resisting in (("feedback alone", False), ("an opposite target wrench", True)):
+        rig.push(force.tolist(), _PUSH)
         if resisting:
-            rig.send(WrenchGoal(np.array([0.0, 0.0, -force, 0.0, 0.0, 0.0])))
+            rig.send(WrenchGoal(np.append(-force, np.zeros(3))))
         times, positions = advance(rig, _PUSH)
         yielded = 1e3 * np.linalg.norm(_tool_poses(rig, positions)[:, :3, 3] - origin, axis=1)
         say(f"    it yields {yielded.max():.2g} mm with {label}")
@@ -82,14 +83,17 @@ def _wrench(rig: Rig, scene: Scene) -> Panel:
         if resisting:
             rig.send(WrenchGoal(np.zeros(6)))
         advance(rig, 1.5)
-    return Panel(f"A push of {force:g} N on the tool", "deflection (mm)", curves)
+    return Panel(f"A push on the tool, of {push}", "deflection (mm)", curves)
 
 
-def _bearable_force(rig: Rig, scene: Scene, q: Array) -> float:
-    """10 N, or less for an arm that is weak or light."""
+def _bearable_force(rig: Rig, scene: Scene, q: Array) -> Array:
+    """Along an axis in which the tool can move: 10 N, or less for a weak or light arm."""
     arm, whole, at = rig.arm, rig.arm.whole(q), rig.arm.v_indices
-    lever = arm.robot.frame(arm.require_tool("a demo")).jacobian(whole)[2, at]
+    levers = arm.robot.frame(arm.require_tool("a demo")).jacobian(whole)[:3, at]
+    axis = int(np.linalg.norm(levers, axis=1).argmax())
+    lever = levers[axis]
     spare = scene.effort - np.abs(arm.robot.gravity_torque(whole)[at])
     acceleration = np.linalg.solve(arm.robot.mass_matrix(whole)[np.ix_(at, at)], lever)
     per_newton = max((np.abs(lever) / (0.3 * spare)).max(), np.abs(acceleration).max() / 100, 0.1)
-    return float(f"{1 / per_newton:.1g}")
+    force: Array = float(f"{1 / per_newton:.1g}") * np.eye(3)[axis]
+    return force

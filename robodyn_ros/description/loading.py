@@ -46,11 +46,11 @@ def load_model(
     return found.model
 
 
-def load_model_from_text(text: str | bytes) -> Model:
+def load_model_from_text(text: str | bytes, *, warn: bool = True) -> Model:
     """For text from elsewhere, such as a topic: it opens no file and runs no expression."""
     doubts: list[Doubt] = []
     model = build_model(read_description(_from_text(text), doubts), False, {}, doubts)
-    issue_warnings(_TEXT, doubts)
+    issue_warnings(_TEXT, doubts if warn else [])
     return model
 
 
@@ -58,6 +58,7 @@ def urdf_text(source: Source, *, xacro_args: XacroArgs | None = None) -> str:
     """Expanded, well-formed URDF, as the robot_description topic carries it."""
     doubts: list[Doubt] = []
     robot = _document(source, xacro_args, doubts)
+    build_model(read_description(robot, doubts), False, {}, doubts)  # while its lines are known
     issue_warnings(robot.file, doubts)
     remove_xacro(robot)
     robot.set("name", robot.get("name") or "robot")  # ROS's parser insists on one

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..codegen import Array
 from ..description import BUNDLED, load_model_from_text, urdf_text
 from ..errors import ArgumentError
+from ..kinematics.forward import link_pose
 from ..model import Body, Model
 from ..spatial import Matrix
 from .compiled import CompiledModel
@@ -17,7 +18,7 @@ from .robot import Robot
 from .settings import Payload, PerJoint, RobotSettings
 
 MAX_JOINTS = 64  # the control step holds their whole mass matrix
-_TOOL_WORDS = ("tcp", "tool", "end_effector", "ee_", "_ee", "grasp", "flange", "gripper_frame")
+_TOOL_WORDS = ("tcp", "tool", "end_effector", "ee_", "_ee", "grasp", "flange", "gripper", "foot")
 
 
 def xacro_arguments(assignments: Iterable[str]) -> dict[str, str]:
@@ -71,6 +72,11 @@ class Arm:
         whole[..., self.q_indices] = q
         return whole
 
+    def pose(self, link: str, posture: Array) -> Array:
+        """On floats, so that any link may be named and nothing compiles."""
+        pose = link_pose(self.model, posture.tolist(), self.model.link(link))
+        return np.array(pose.homogeneous()).reshape(4, 4)
+
     def per_joint(self, name: str, given: PerJoint, default: ArrayLike) -> Array:
         """A parameter that is one number, one for each joint, or not set."""
         if given is not None and len(given) not in (1, len(self.joints)):
@@ -107,7 +113,7 @@ class Arm:
 
 
 def arm_of(settings: RobotSettings, description: str) -> Arm:
-    model = load_model_from_text(description)
+    model = load_model_from_text(description, warn=not settings.urdf)  # a file has been examined
     bundled = BUNDLED.get(settings.urdf)
     tool = settings.tool_frame or (bundled.tool_frame if bundled else None)
     try:

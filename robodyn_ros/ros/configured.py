@@ -28,7 +28,7 @@ _REMINDER = 5.0  # s
 
 
 def own_values(values: Mapping[str, object], group: type, sibling: type) -> dict[str, object]:
-    """`sibling` is the other node's settings: one file may serve both, so its names are no error."""
+    """`sibling` is the other node's settings: one file may serve both, so its names pass."""
     foreign = dict(declarations(sibling)).keys() - dict(declarations(group)).keys()
     return {k: v for k, v in values.items() if k not in foreign and not k.startswith(_ROS_OWN)}
 
@@ -56,11 +56,10 @@ class Configured(Generic[Settings]):
         known = dict(declarations(group))
         self._values = own_values(values, group, sibling)
         self.settings: Settings = parse(group, self._values)
-        self.use_sim_time = values.get("use_sim_time") or False
-        if not isinstance(self.use_sim_time, bool):
-            raise ArgumentError(
-                f"use_sim_time must be true or false, not {self.use_sim_time!r:.40}"
-            )
+        simulated = values.get("use_sim_time") or False
+        if not isinstance(simulated, bool):
+            raise ArgumentError(f"use_sim_time must be true or false, not {simulated!r:.40}")
+        self.use_sim_time = simulated
         for name, value in values_of(self.settings):
             shown = list(value) if isinstance(value, tuple) else value
             self.node.declare_parameter(

@@ -13,7 +13,7 @@ _PATIENCE = 3.0  # s for a receiver to answer
 
 
 class JointOrder:
-    """Call `poll` often. It raises ArgumentError if a receiver has other joints, or another order."""
+    """Call `poll` often. It raises ArgumentError if a receiver expects another order."""
 
     def __init__(self, node: Any, route: Route) -> None:
         self._node, self._route = node, route

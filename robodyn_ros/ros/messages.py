@@ -1,6 +1,6 @@
 """From messages to goals, and back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ def wrench_goal(message: Any) -> WrenchGoal:
 
 
 # The private topic, the message type and its reader, for each kind of goal.
-GOAL_TOPICS = {
+GOAL_TOPICS: dict[type, tuple[str, Any, Callable[[Any], Goal]]] = {
     JointGoal: ("joint_trajectory", JointTrajectory, joint_goal),
     PoseGoal: ("target_pose", PoseStamped, pose_goal),
     PathGoal: ("cartesian_trajectory", MultiDOFJointTrajectory, path_goal),
@@ -124,7 +124,7 @@ def _table(rows: Sequence[Sequence[float]], width: int, field: str) -> Array | N
 
 
 def _times(points: Sequence[Any]) -> Array:
-    return np.array([nanoseconds(point.time_from_start) for point in points]) * 1e-9
+    return np.array([1e-9 * nanoseconds(point.time_from_start) for point in points])
 
 
 def _duration(seconds: float) -> Any:

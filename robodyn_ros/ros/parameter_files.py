@@ -43,8 +43,8 @@ def matches(pattern: str, node: str) -> bool:
 
 
 def _alike(pattern: str, node: str) -> bool:
-    ends = (name.rpartition("/")[2].lower() for name in (pattern, node))
-    return SequenceMatcher(None, *ends).ratio() >= _ALIKE
+    written, own = (name.rpartition("/")[2].lower() for name in (pattern, node))
+    return SequenceMatcher(None, written, own).ratio() >= _ALIKE
 
 
 def read_sections(path: Path) -> Sections:

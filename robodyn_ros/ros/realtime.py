@@ -11,7 +11,7 @@ _CURRENT, _FUTURE, _ON_FAULT = 1, 2, 4  # of mlockall
 
 
 def favour_process(wishes: Realtime) -> str | None:
-    """Words for what was not permitted. DDS's threads are included, since they deliver the states."""
+    """Words for what was not permitted. It covers DDS's threads, which deliver the states."""
     refused = []
     threads = [int(task.name) for task in Path("/proc/self/task").iterdir()]
     try:

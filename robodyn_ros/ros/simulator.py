@@ -144,7 +144,7 @@ class Simulator(Configured[SimulatorSettings]):
             self._resent = True
 
     def _await_time(self) -> None:
-        """After a stall it catches up at double speed at most, so that each state can be answered."""
+        """It catches up at double speed at most, so that each state can still be answered."""
         dt, now = self._plant.dt, monotonic()
         self._due = max(self._due + dt, now - _BACKLOG)
         deadline = max(self._due, self._sent + 0.5 * dt)

@@ -10,7 +10,6 @@ import numpy as np
 from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ArgumentError, unknown_name
-from ..kinematics.forward import link_pose
 from ..robot import Robot
 from ..robot.setup import Arm
 from ..spatial import Inertia
@@ -100,11 +99,7 @@ class Plant:
         if self.steps < self._pushed_until and self._arm.tool:
             ((link, wrench),), tool = self._wrenches.items(), model.link(self._arm.tool)
             if model.link(link).body == tool.body:
-                q = self._simulator.q.tolist()
-                X, at = (
-                    np.reshape(link_pose(model, q, each).homogeneous(), (4, 4))
-                    for each in (tool, model.link(link))
-                )
+                X, at = (self._arm.pose(each, self._simulator.q) for each in (tool.name, link))
                 lever = at[:3, 3] - X[:3, 3]
                 felt = np.array([wrench[:3], wrench[3:] + np.cross(lever, wrench[:3])]) @ X[:3, :3]
         return felt.ravel()

@@ -24,7 +24,7 @@ SIMULATED: Values = {"robot_adds_gravity": False, "start_enabled": True}
 
 
 class Trace(NamedTuple):
-    """The states that the simulator sent: a row for each, and a column for each of the arm's joints."""
+    """The states that the simulator sent, as rows, with a column for each of the arm's joints."""
 
     times: Array
     positions: Array

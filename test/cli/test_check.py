@@ -104,7 +104,7 @@ def test_floating_base(run):
 def test_xacro_arguments(run):
     text = pendulum(arm=link("arm", "${$(arg a) + $(arg b)}"))
     assert run(text, "--json", "--xacro-arg", "a:=1", "--xacro-arg", "b:=2")["mass"] == 3
-    with pytest.raises(ArgumentError, match="NAME:=VALUE"):
+    with pytest.raises(ArgumentError, match="name:=value"):
         run(text, "--xacro-arg", "a=1")
     with pytest.raises(DescriptionError, match="line 3"):
         run(text)

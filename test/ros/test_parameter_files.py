@@ -1,0 +1,101 @@
+from pathlib import Path
+
+import pytest
+
+from robodyn_ros import ArgumentError, RobodynWarning
+from robodyn_ros.control.settings import ControllerSettings
+from robodyn_ros.parameters import parse
+from robodyn_ros.ros.arguments import Arguments
+from robodyn_ros.ros.parameter_files import MAX_BYTES, matches, values_for
+
+NODE = "/robodyn_controller"
+CLEAN = """\
+# Für den Greifer
+robodyn_controller:
+  ros__parameters:
+    tool_frame: tool0
+    delay: 0.001
+    payload:
+      mass: 1.0
+      com: [0.0, 0.0, 0.05]
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, node=NODE):
+        path = tmp_path / "arm.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return values_for(node, path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "  \n", "\t\n", "\n\n")),
+        CLEAN.replace(": ", ":\t"),
+        CLEAN.replace("1.0", "1").replace("0.0,", "0,").replace("0.001", "1e-3"),
+        CLEAN.replace("payload:\n      mass", "payload.mass").replace("  com", "payload.com"),
+        CLEAN.replace("      com", "    payload:\n      com"),
+        CLEAN.replace("robodyn_controller", "/**"),
+        "---\n" + CLEAN + "    gains:\n    joints: []\n",
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_settings(read, saved):
+    settings = parse(ControllerSettings, read(saved))
+    assert settings == parse(ControllerSettings, read(CLEAN))
+    assert (settings.delay, settings.payload.com) == (0.001, (0, 0, 0.05))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN.replace("ros__", "ros_"), "line 4: a value must stand under"),
+        (CLEAN + "    delay: 0.002\n", "line 9: delay is set twice"),
+        (CLEAN.replace("0.05]", "0.05"), "arm.yaml, line 9"),
+        (CLEAN.replace("[0.0,", "[[0.0],"), "line 8: a list may hold only"),
+        (CLEAN.replace("controller", "controler"), r"write /\*\*/robodyn_controller"),
+        (CLEAN.replace("tool0", "!!python/name:os.system"), "line 4"),
+        ("a: &a {b: *a}", "nested deeper"),
+        ("\0", "is not a parameter file"),
+        pytest.param("#" * (MAX_BYTES + 1), "larger than the limit", id="large"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(read, text, cause):
+    with pytest.raises(ArgumentError, match=cause):
+        read(text)
+
+
+def test_a_section_that_misses_the_namespace_is_not_passed_over_in_silence(read):
+    with pytest.raises(ArgumentError, match="does not apply to /left/robodyn_controller"):
+        read(CLEAN, "/left" + NODE)
+    with pytest.warns(RobodynWarning, match="does not apply"):
+        assert read(CLEAN + "/**: {ros__parameters: {rate: 500}}", "/left" + NODE) == {"rate": 500}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "matched"),
+    [("/**", "123"), ("/*", "1"), ("/n", "1"), ("/*/n", "2"), ("/**/n", "123"), ("/a/**", "23")],
+)
+def test_wildcards(pattern, matched):
+    nodes = {"1": "/n", "2": "/a/n", "3": "/a/b/n"}
+    assert "".join(key for key, node in nodes.items() if matches(pattern, node)) == matched
+
+
+def test_a_later_argument_wins_and_the_rest_is_left_to_ros(tmp_path):
+    (path := tmp_path / "arm.yaml").write_text(CLEAN)
+    urdf = '<robot name="a: b"> # c </robot>'
+    words = f"--ros-args -p delay:=1 --params-file {path} -r a:=b -p tool_frame:=hand".split()
+    arguments = Arguments.of([*words, "-p", f"robot_description:={urdf}", "-p", "other:rate:=5"])
+    assert arguments.for_ros == ["--ros-args", "-r", "a:=b"]
+    wanted = {"tool_frame": "hand", "robot_description": urdf}
+    assert arguments.values(NODE) == values_for(NODE, Path(path)) | wanted
+
+
+@pytest.mark.parametrize("words", ["urdf:=panda", "--ros-args -p", "--ros-args -p urdf=panda"])
+def test_a_bad_command_line_is_refused(words):
+    with pytest.raises(ArgumentError):
+        Arguments.of(words.split()).values(NODE)
