@@ -89,10 +89,10 @@ def test_a_signal_brakes_and_ends_with_one_command_of_gravity(client, how):
     plant.answer()
     loop = int(client.report(CONTROLLER)["loop_pid"])
     wrench = WrenchStamped()
-    wrench.wrench.force.x = 10.0
+    wrench.wrench.force.x = 50.0
     publish(client, f"{CONTROLLER}/target_wrench", wrench)
     client.report(CONTROLLER, goals_accepted="1")
-    for _ in range(20):
+    for _ in range(3):
         plant.step()
     pushing = plant.answer()
     client.children.remove(controller)
