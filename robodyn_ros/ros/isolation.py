@@ -10,13 +10,13 @@ from pathlib import Path
 from ..errors import RobodynError
 
 _DOMAINS = range(30, 100)  # their ports lie below those that Linux hands out
-_PROFILE = str(Path(__file__).with_name("quick_discovery.xml"))
-_ROUTES_OUT = (
+PROFILE_VARIABLES = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"  # new, old
+QUICK_DISCOVERY = str(Path(__file__).with_name("quick_discovery.xml"))
+ROUTES_OUT = (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
     "ROS2_EASY_MODE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    *PROFILE_VARIABLES,
     "FASTDDS_BUILTIN_TRANSPORTS",
     "CYCLONEDDS_URI",
 )
@@ -24,7 +24,7 @@ _ROUTES_OUT = (
 
 def local_environment() -> dict[str, str]:
     """This process's, changed so that DDS stays on this machine."""
-    environment = {name: value for name, value in os.environ.items() if name not in _ROUTES_OUT}
+    environment = {name: value for name, value in os.environ.items() if name not in ROUTES_OUT}
     if environment.get("ROS_DISTRO") == "humble":
         return environment | {"ROS_LOCALHOST_ONLY": "1"}
     return environment | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
@@ -42,7 +42,7 @@ class PrivateDomain:
         old = os.environ.get("ROS_DISTRO") in ("humble", "iron", "jazzy")
         self.environment = local_environment() | {
             "ROS_DOMAIN_ID": str(number),
-            f"{'FASTRTPS' if old else 'FASTDDS'}_DEFAULT_PROFILES_FILE": _PROFILE,
+            PROFILE_VARIABLES[old]: QUICK_DISCOVERY,
         }
 
     def _claim(self, number: int) -> bool:

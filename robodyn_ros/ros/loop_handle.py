@@ -15,6 +15,7 @@ from ..robot.setup import Arm
 from .channel import Channel, Closed, channel_pair
 from .loop import FINISHED, Answer, Assignment, Loop
 from .running import Process
+from .transport import QUIET, loop_environment
 
 _HUNG, _HUNG_IN_SIMULATION = 0.25, 10.0  # s without an answer
 _SHUTDOWN = 3.0  # s
@@ -28,9 +29,11 @@ class LoopHandle:
         ours, theirs = channel_pair()
         code = (
             f"import sys; sys.path[:] = {sys.path!r}; from {__package__}.loop_process import main; "
-            f"sys.exit(main({theirs.fileno()}, {process.arguments.for_ros!r}))"
+            f"sys.exit(main({theirs.fileno()}, {QUIET + process.arguments.for_ros!r}))"
         )
-        self._child = subprocess.Popen([sys.executable, "-c", code], pass_fds=[theirs.fileno()])
+        self._child = subprocess.Popen(
+            [sys.executable, "-c", code], pass_fds=[theirs.fileno()], env=loop_environment()
+        )
         theirs.close()
         self._process, self._channel = process, Channel(ours)
         self._watcher: threading.Thread | None = None
