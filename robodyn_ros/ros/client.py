@@ -22,9 +22,9 @@ _PATIENCE = 60.0  # s
 class Client:
     """A context manager. `reports` holds the values of each node's last diagnostics."""
 
-    def __init__(self) -> None:
+    def __init__(self, domain: PrivateDomain | None = None) -> None:
         with ExitStack() as stack:
-            self.domain = PrivateDomain()
+            self.domain = domain or PrivateDomain()
             stack.callback(self.domain.close)
             with self.domain.entered():
                 words = ["--ros-args", "--disable-external-lib-logs"]

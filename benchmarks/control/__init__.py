@@ -1,0 +1,1 @@
+"""The control loop over real topics, beside an empty rclpy node."""

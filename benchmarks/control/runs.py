@@ -1,0 +1,188 @@
+"""Each measurement, as rows of a table."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.motion import Spline, State, Waypoints
+from robodyn_ros.ros import CONTROLLER
+from robodyn_ros.ros.client import Client
+from robodyn_ros.ros.isolation import PrivateDomain
+from robodyn_ros.ros.rig import RosRig
+from robodyn_ros.simulation.rig import SIMULATED, LocalRig, Rig, Values
+
+from .driver import Driver
+from .hosts import on, two_hosts
+from .user import HOME, NAMES
+
+Row = list[str]
+PANDA = {"urdf": "panda"}
+# The controller gets no states while the echo has its turn.
+_PATIENT = {**PANDA, **SIMULATED, "faults.state_timeout": 60.0}
+
+
+def spread(label: str, seconds: Sequence[float]) -> Row:
+    return [label, *(f"{1e6 * x:,.0f}" for x in np.percentile(seconds, [50, 99, 99.9, 100]))]
+
+
+@contextmanager
+def _program(client: Client, module: str, *words: str) -> Iterator[None]:
+    command = [sys.executable, "-m", f"{__package__}.{module}", *words]
+    process = subprocess.Popen(command, env=client.domain.environment, stderr=subprocess.DEVNULL)
+    try:
+        yield
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(3)
+        process.kill()
+        process.wait()
+
+
+def _connected(client: Client, driver: Driver) -> Driver:
+    client.until(lambda: driver.run(0.1).round_trips, "an answer")
+    return driver
+
+
+def _checked(client: Client, goals: int) -> dict[str, str]:
+    """A run counts only if the arm took its goals and had no fault."""
+    for _ in range(100):  # the reports that have queued up
+        client.process.spin(0.0)
+    report = client.report(CONTROLLER)
+    assert report["state"] == "active" and int(report["goals_accepted"]) >= goals, report
+    return report
+
+
+def _move(rig: Rig) -> float:
+    """The worst tracking error."""
+    goal, rest = HOME + 1.0, np.zeros((1, 7))
+    rig.send(JointGoal(NAMES, Waypoints(np.array([1.5]), goal[None], rest, rest)))
+    trace = rig.advance(1.5)
+    wanted = Spline.move(State.at_rest(HOME), goal, 0.0, 1.5).state(trace.times).q
+    return float(np.abs(trace.positions - wanted).max())
+
+
+def control_step() -> Row:
+    times: list[float] = []
+    for _ in range(20):
+        rig = LocalRig(PANDA)
+
+        def timed(*arguments: object, step=rig.supervisor.step) -> object:
+            start = perf_counter()
+            command = step(*arguments)
+            times.append(perf_counter() - start)
+            return command
+
+        rig.supervisor.step = timed
+        _move(rig)
+    return spread("The control step alone, from a state to its command", times)
+
+
+def round_trips(seconds: int, hosts: Sequence[str | None] = (None, None)) -> list[Row]:
+    """In turns of one second."""
+    with ExitStack() as stack:
+        client = stack.enter_context(_client(hosts[0]))
+        with on(hosts[1]):
+            client.start("controller", _PATIENT)
+            stack.enter_context(_program(client, "echo"))
+        drivers = [_connected(client, Driver(client.node, space)) for space in ("", "/echo")]
+        stack.enter_context(_program(client, "user"))
+        drivers[0].run(3.0)
+        ours, theirs = [], []
+        for _ in range(seconds):
+            ours += drivers[0].run(1.0).round_trips
+            theirs += drivers[1].run(1.0).round_trips
+        _checked(client, seconds // 2)
+    place = ", across two hosts" if hosts[0] else ""
+    ratios = np.divide(*(np.percentile(x, [50, 99, 99.9, 100]) for x in (ours, theirs)))
+    return [
+        spread(f"Round trip of the controller{place}", ours),
+        spread(f"Round trip of an empty rclpy node{place}", theirs),
+        ["Ratio", *(f"**{ratio:.2f}**" for ratio in ratios)],
+    ]
+
+
+@contextmanager
+def _client(host: str | None) -> Iterator[Client]:
+    with on(host):
+        domain = PrivateDomain()
+        if host:  # whose network ends at the other host
+            domain.environment.pop("ROS_LOCALHOST_ONLY", None)
+            domain.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
+            domain.environment["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
+        with Client(domain) as client:
+            yield client
+
+
+def gaps(seconds: int, wishes: Values, label: str) -> list[Row]:
+    """In turns, so that both meet the same noise of the machine."""
+    measured: dict[str, list[float]] = {"idle": [], "trouble": []}
+    with Client() as client:
+        controller = client.start("controller", {**_PATIENT, **wishes})
+        driver = _connected(client, Driver(client.node))
+        for kind in ("idle", "trouble") * 3:
+            with _program(client, "user", kind):
+                driver.run(3.0)
+                measured[kind] += driver.run(seconds / 3).gaps
+            driver.run(1.0)
+        report = _checked(client, seconds // 2)
+        assert int(report["goals_refused"]) > seconds, report
+        label += " (not permitted)" * ("was not permitted" in controller.log)
+    return [
+        spread(f"Between commands, {label}: small goals", measured["idle"]),
+        spread(f"Between commands, {label}: under load", measured["trouble"]),
+    ]
+
+
+def across_hosts(seconds: int) -> tuple[list[Row], str]:
+    with two_hosts() as hosts:
+        rows = round_trips(seconds, hosts)
+        with _client(hosts[0]) as client:
+            start = client.start
+
+            def start_apart(program: str, values: Values) -> object:
+                with on(hosts[program == "controller"]):
+                    return start(program, values)
+
+            client.start = start_apart
+            error = _move(RosRig(client, PANDA))
+    tracking = f"a move is tracked within {1e3 * error:.2g} mrad"
+    return rows, f"With the two nodes on two hosts, in lockstep, {tracking}."
+
+
+def endurance(minutes: float) -> tuple[Row, str]:
+    def megabytes(pid: object) -> float:
+        status = Path(f"/proc/{pid}/status").read_text()
+        return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1024
+
+    with Client() as client:
+        node = client.start("controller", _PATIENT).process.pid
+        driver = _connected(client, Driver(client.node))
+        pids, sizes, times = (node, client.report(CONTROLLER)["loop_pid"]), [], []
+        with _program(client, "user"):
+            driver.run(15.0)
+            for _ in range(10):
+                sizes.append([*map(megabytes, pids)])
+                times += driver.run(6 * minutes).round_trips
+            sizes.append([*map(megabytes, pids)])
+            _checked(client, int(25 * minutes))
+    (node_before, loop_before), (node_after, loop_after) = sizes[0], np.max(sizes, axis=0)
+    return spread(f"Round trip over {minutes:g} minutes of motion", times), (
+        f"In those {minutes:g} minutes the node's memory goes from {node_before:.1f} MB to at most "
+        f"{node_after:.1f} MB, and the loop's from {loop_before:.1f} to {loop_after:.1f} MB."
+    )
+
+
+def start_up() -> str:
+    with Client() as client:
+        driver, start = Driver(client.node), perf_counter()
+        client.start("controller", _PATIENT)
+        _connected(client, driver)
+        return f"The first command comes {perf_counter() - start:.1f} s after the program starts."

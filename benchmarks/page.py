@@ -1,0 +1,35 @@
+"""Writes results between their markers in docs/performance.md."""
+
+import os
+import platform
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from robodyn_ros.files import write_new
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    lines = [head, ["---"] * len(head), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def machine(*packages: str) -> str:
+    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    versions = ", ".join(f"{package} {version(package)}" for package in packages)
+    return (
+        f"Measured on {len(os.sched_getaffinity(0))} cores of {found[1] if found else 'unknown'} "
+        f"({platform.machine()}), with Python {platform.python_version()}, {versions}."
+    )
+
+
+def report(section: str, text: str, *, write: bool) -> None:
+    print(f"\n{text}\n", flush=True)
+    if write:
+        path, start, end = DOCS / "performance.md", f"<!-- {section} -->", "<!-- end -->"
+        before, rest = path.read_text().split(start)
+        page = f"{before}{start}\n{text}\n{rest[rest.index(end) :]}"
+        write_new(path, page.encode(), overwrite=True)
