@@ -63,7 +63,7 @@ class NativeCode:
             if all(array is value for array, value in zip(arrays, values, strict=True)):
                 require_finite(program.arguments, arrays)
             return entry()(*arrays)
-        results = [np.empty((rows, *shape)) for shape in program.results]
+        results = [np.empty((rows, *shape), np.float64) for shape in program.results]
         if rows:
             self._run_batch(parameters, arrays + results, rows)
         return results[0] if len(results) == 1 else tuple(results)

@@ -56,7 +56,7 @@ def listen(
                 heard.states.append((monotonic(), state))
         for publisher in node.get_publishers_info_by_topic(topic):
             heard.publishers.append(full_name(publisher.node_namespace, publisher.node_name))
-        for other, kinds in node.get_topic_names_and_types():
-            if other != topic and "sensor_msgs/msg/JointState" in kinds:
+        for other, kinds in sorted(node.get_topic_names_and_types()):
+            if "sensor_msgs/msg/JointState" in kinds and node.count_publishers(other):
                 heard.other_topics.append(other)
         return heard

@@ -1,0 +1,108 @@
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from robodyn_ros.codegen.jit import host_lanes
+from robodyn_ros.files import write_new
+
+from ..page import DOCS, machine, report, table
+from . import first_calls, ik
+from .chart import chart
+from .entries import TWO_THREADS, contenders
+from .subjects import Subject
+from .timing import OURS, race
+
+_PEERS = "Pinocchio", "dynibo", "MuJoCo"
+_TIMED, _SOLVED = ("ur5e", "iiwa14", "g1_29dof"), ("ur5e", "panda", "iiwa14")
+Ratios = dict[str, dict[str, dict[str, float]]]
+
+
+def _micro(seconds: float) -> str:
+    return f"{1e6 * seconds:,.{2 if seconds < 1e-5 else 1 if seconds < 1e-4 else 0}f}"
+
+
+def _calls(subjects: list[Subject], turns: int, ratios: Ratios) -> str:
+    rows = []
+    for subject in subjects:
+        for work, field in contenders(subject).items():
+            times = race(field, turns)
+            behind = {peer: times[peer] / times[OURS] for peer in _PEERS if peer in times}
+            ratios.setdefault(subject.name, {})[work] = behind
+            cells = [
+                f"{_micro(times[p])} (**{behind[p]:.1f}**)" if p in times else "" for p in _PEERS
+            ]
+            two = times.get(TWO_THREADS)
+            cells.append(f"{_micro(two)} ({times[OURS] / two:.2f})" if two else "")
+            rows.append([subject.name, work, _micro(times[OURS]), *cells])
+    return table(["Robot", "Work", "Ours, µs", *_PEERS, "Ours on two cores (gain)"], rows)
+
+
+def _ik(subjects: list[Subject], count: int, ratios: Ratios) -> str:
+    rows = []
+    for subject in subjects:
+        scores = ik.scores(subject, count)
+        for library, (solved, mean, high) in scores.items():
+            ratio = mean / scores[OURS].mean
+            if library != OURS and subject.name in ratios:
+                ratios[subject.name].setdefault("IK", {})[library] = ratio
+            cells = (
+                f"{solved:.2%}",
+                _micro(mean),
+                _micro(high),
+                f"**{ratio:.1f}**" * (library != OURS),
+            )
+            rows.append([subject.name, library, *cells])
+    return table(["Robot", "Solver", "Solved", "Mean, µs", "99%, µs", "Mean over ours"], rows)
+
+
+def _first_calls(subjects: list[Subject]) -> str:
+    long, rows, peaks = first_calls.chain(300), [], []
+    for call in first_calls.CALLS:
+        seconds = [
+            np.median([first_calls.measure(str(s.path), s.link, call)["first"] for _ in range(3)])
+            for s in subjects
+        ]
+        found = first_calls.measure(long, "l300", call)
+        peaks.append(found["peak"])
+        rows.append([call, *(f"{x:.2f}" for x in seconds), f"{found['first']:.1f}"])
+    growth = [
+        f"{call} takes "
+        + ", ".join(
+            _micro(first_calls.measure(first_calls.chain(n), "", call)["later"])
+            for n in (75, 150, 300)
+        )
+        + " µs"
+        for call in first_calls.LINEAR
+    ]
+    head = ["First call, s", *(s.name for s in subjects), "300-joint chain"]
+    return (
+        f"{table(head, rows)}\n\nOn the chain, a process needs {max(peaks):,.0f} MB at most. "
+        f"With 75, 150 and 300 joints, a later call of {', and '.join(growth)}."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time the library beside its peers.")
+    parser.add_argument("--quick", action="store_true", help="short runs, and leave the docs alone")
+    parser.add_argument(
+        "--robots",
+        type=Path,
+        default=DOCS.parents[1] / "shared" / "robots",
+        help="a folder with the published files that docs/performance.md lists",
+    )
+    arguments = parser.parse_args()
+    full, ratios = not arguments.quick, {}
+    if not arguments.robots.is_dir():
+        parser.error(f"{arguments.robots} is not a folder; pass --robots")
+    timed, solved = ([Subject(arguments.robots, n) for n in names] for names in (_TIMED, _SOLVED))
+    peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
+    calls = _calls(timed, 101 if full else 15, ratios)
+    report("calls", f"{calls}\n\n{peers} A SIMD register holds {host_lanes()} doubles.", write=full)
+    report("ik", _ik(solved, 10_000 if full else 500, ratios), write=full)
+    if full:
+        write_new(DOCS / "performance.png", chart(ratios), overwrite=True)
+        report("first calls", _first_calls(timed), write=True)
+
+
+main()

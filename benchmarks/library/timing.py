@@ -1,0 +1,51 @@
+"""Times contenders in turns, on the same states, once their answers agree."""
+
+import gc
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import starmap
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+OURS = "robodyn_ros"
+_TURN = 0.004  # s, at least
+
+
+class Contender(NamedTuple):
+    """`read` takes what `call` returned to our conventions, and is not timed."""
+
+    library: str
+    call: Callable[..., Any]
+    arguments: Sequence[tuple[Any, ...]]
+    read: Callable[[Any], Any] = np.array
+    tolerance: float = 1e-8
+
+
+def _seconds(contender: Contender, repeats: int) -> float:
+    calls = starmap(contender.call, [*contender.arguments] * repeats)
+    start = perf_counter()
+    deque(calls, 0)  # runs them with no loop in Python
+    return (perf_counter() - start) / (repeats * len(contender.arguments))
+
+
+def require_agreement(ours: Contender, other: Contender) -> None:
+    for mine, theirs in zip(ours.arguments[:10], other.arguments, strict=False):
+        wanted, found = ours.read(ours.call(*mine)), other.read(other.call(*theirs))
+        error = np.abs(found - wanted).max() / np.abs(wanted).max()
+        assert error < other.tolerance, f"{other.library} differs by {error:.2g}"
+
+
+def race(contenders: Sequence[Contender], turns: int) -> dict[str, float]:
+    """The median time of a call. A library that offers several ways gets its best."""
+    for other in contenders[1:]:
+        require_agreement(contenders[0], other)
+    repeats = [1 + int(_TURN / (_seconds(c, 1) * len(c.arguments))) for c in contenders]
+    gc.disable()
+    times = [[*map(_seconds, contenders, repeats)] for _ in range(turns)]
+    gc.enable()
+    best: dict[str, float] = {}
+    for contender, median in zip(contenders, np.median(times, axis=0), strict=True):
+        best[contender.library] = min(median, best.get(contender.library, np.inf))
+    return best

@@ -1,0 +1,76 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from robodyn_ros.cli import demo
+from robodyn_ros.cli.main import main
+from robodyn_ros.ros import NoRosError
+
+ARMS = ["panda", "ur5e", "iiwa14", "kinova_gen3", "kinova_gen3_2f85", "so101", "trossen_wxai"]
+
+
+@pytest.fixture
+def without_ros(monkeypatch):
+    def refuse():
+        raise NoRosError("ROS 2 is not usable here")
+
+    monkeypatch.setattr(demo, "require_ros", refuse)
+
+
+def assert_good(output):
+    fed, unfed, miss, alone, resisted = map(
+        float, re.findall(r"(?:feedforward: +|ends |yields )(\S+) m", output)
+    )
+    assert fed < 0.1 and unfed > 30 * fed and miss < 0.1 and resisted < alone / 5
+
+
+@pytest.mark.parametrize("name", [*ARMS, "baxter"])
+def test_it_succeeds_on_published_arms(without_ros, shared_robots, tmp_path, capsys, name):
+    assert (
+        main(["demo", "--urdf", str(shared_robots / f"{name}.urdf"), "--out", str(tmp_path)]) == 0
+    )
+    output = capsys.readouterr().out
+    assert_good(output)
+    assert "in one process, without ROS" in output
+
+
+def test_an_earlier_plot_is_kept(without_ros, tmp_path):
+    (tmp_path / "track.png").write_text("mine")
+    assert main(["demo", "--urdf", "two_link", "--out", str(tmp_path)]) == 0
+    assert (tmp_path / "track.png").read_text() == "mine"
+    assert (tmp_path / "track-2.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_refusal_is_one_line(capsys):
+    assert main(["demo", "--tool-frame", "panda_hnd"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "Did you mean 'panda_hand'?" in line
+
+
+def descendants(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for task in tasks for child in task.read_text().split()]
+    return children + [grandchild for child in children for grandchild in descendants(child)]
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_over_topics_it_leaves_no_process(tmp_path, interrupted):
+    pytest.importorskip("rclpy")
+    command = [sys.executable, "-m", "robodyn_ros.cli", "demo", "--out", tmp_path]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        next(line for line in process.stdout if line.startswith("1/3"))
+        started = descendants(process.pid)
+        if interrupted:
+            os.killpg(process.pid, signal.SIGINT)
+        output = process.stdout.read()
+    assert len(started) == 3 and not any(Path(f"/proc/{pid}").exists() for pid in started)
+    assert process.returncode == 130 * interrupted and "Traceback" not in output
+    assert (tmp_path / "track.png").exists() != interrupted
+    if not interrupted:
+        assert_good(output)

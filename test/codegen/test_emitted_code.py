@@ -1,0 +1,70 @@
+"""Compiled graphs against the same functions on floats."""
+
+import math
+
+import numpy as np
+import pytest
+
+from robodyn_ros import scalar
+from robodyn_ros.codegen import Kernel, trace
+
+
+def compiled(function, size, results, backend):
+    return Kernel(trace(lambda _, x: [function(x)], {"x": (size,)}, [(results,)]), backend).bind()
+
+
+@pytest.mark.parametrize("scale", [1e-8, 1, 10, 1e4])
+def test_sine_cosine_and_arctangent_are_exact_to_rounding(backend, scale):
+    call = compiled(lambda x: [scalar.sin(x[0]), scalar.cos(x[0]), scalar.atan2(*x)], 2, 3, backend)
+    x = scale * np.random.default_rng(0).normal(size=(2000, 2))
+    x[:9] = [[k * math.pi / 2, k % 3 - 1] for k in range(-4, 5)]
+    wanted = np.transpose([np.sin(x[:, 0]), np.cos(x[:, 0]), np.arctan2(*x.T)])
+    assert np.abs(call(x) - wanted).max() < 1e-15
+    assert np.abs([call(row) for row in x] - wanted).max() < 1e-15
+
+
+OPERATIONS = [
+    lambda a, b: a + b,
+    lambda a, b: a - b,
+    lambda a, b: -a * b,
+    lambda a, b: a / (1.0 + b * b),
+    lambda a, b: scalar.sin(a) * scalar.cos(-b),
+    lambda a, b: scalar.sqrt(1.0 + scalar.magnitude(a)),
+    lambda a, b: scalar.clip(a, -1.0, scalar.magnitude(b)),
+    lambda a, b: scalar.where(scalar.less(a, b), 0.0 * a + b, 1.0 * a - 0.0),
+]
+
+
+def random_function(seed):
+    def function(x):
+        random, values = np.random.default_rng(seed), [*x, 0.0, 1.0, -1.0, 0.5]
+        for _ in range(60):
+            a, b = (values[k] for k in random.integers(len(values), size=2))
+            values.append(OPERATIONS[random.integers(len(OPERATIONS))](a, b))
+        return values[-10:]
+
+    return function
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_random_expressions(backend, seed):
+    function, x = random_function(seed), np.random.default_rng(seed).normal(size=(11, 4))
+    call, wanted = compiled(function, 4, 10, backend), np.array([function(r.tolist()) for r in x])
+    assert call(x) == pytest.approx(wanted, abs=1e-12)
+    assert call(x[0]) == pytest.approx(wanted[0], abs=1e-12)
+
+
+def test_lanes_that_loop_for_different_counts(backend):
+    def halvings(x):
+        def step(state):
+            return [state[0] / 2.0, state[1] + 1.0], scalar.less(state[0], 2.0)
+
+        return scalar.repeat(step, [x[0], 0.0])[1:]
+
+    x = 1.5 * 2.0 ** np.random.default_rng(0).integers(0, 30, (21, 1))
+    assert (compiled(halvings, 1, 1, backend)(x) == np.ceil(np.log2(x))).all()
+
+
+def test_a_symbol_cannot_steer_python():
+    with pytest.raises(TypeError):
+        trace(lambda _, x: [[1.0 if x[0] else 0.0]], {"x": (1,)}, [(1,)])
