@@ -121,7 +121,10 @@ def dynibo_(subject: Subject) -> Entries:
 
     yield "RNEA", entry(robot.inverse_dynamics, 3, lambda x: x[back], None, np.empty(n))
     yield "ABA", entry(robot.forward_dynamics, 3, lambda x: x[back], None, np.empty(n))
-    yield "CRBA", entry(robot.mass_matrix, 1, lambda M: M.reshape(n, n)[back][:, back], np.empty(n * n))
+    yield (
+        "CRBA",
+        entry(robot.mass_matrix, 1, lambda M: M.reshape(n, n)[back][:, back], np.empty(n * n)),
+    )
     yield "Pose", entry(robot.forward_kinematics, 1, matrix, link)
     yield "Jacobian", entry(robot.jacobian, 1, jacobian, link, np.empty(6 * n))
 

@@ -32,7 +32,8 @@ def chain(joints: int) -> str:
     )
     parts = (
         f'<link name="l{k + 1}">{inertial}</link><joint name="j{k}" type="revolute">'
-        f'<parent link="l{k}"/><child link="l{k + 1}"/><origin xyz="0.1 0.2 0.3" rpy="0.3 0.2 1"/>'
+        f'<parent link="l{k}"/><child link="l{k + 1}"/>'
+        '<origin xyz="0.01 0.02 0.1" rpy="0.3 0.2 1"/>'
         '<limit lower="-2" upper="2" effort="10" velocity="2"/></joint>'
         for k in range(joints)
     )

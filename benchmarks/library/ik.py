@@ -33,13 +33,14 @@ def _solvers(subject: Subject, middle: np.ndarray, n: int) -> dict[str, tuple]:
     rust.set_parallelism(1)
     config = optik.SolverConfig(max_time=_TIME_LIMIT, tol_f=_TOLERANCE**2)
     # Its epsilon bounds each of three components.
-    trac = TracIK(root, subject.link, path, _TIME_LIMIT, _TOLERANCE / 3**0.5)._ik_solver
+    trac = TracIK(root, subject.link, path, _TIME_LIMIT, _TOLERANCE / 3**0.5)
+    trac.joint_limits = subject.robot.lower[:n], subject.robot.upper[:n]  # it misreads the Panda's
     return {
         OURS: (lambda X: X, lambda X: frame.ik(X, middle), lambda found: found.q[:n]),
         "OptIK": (np.ndarray.tolist, lambda X: rust.ik(config, X, seed), lambda f: f and f[0]),
         "TRAC-IK": (
             lambda X: pin.SE3ToXYZQUAT(pin.SE3(X)).tolist(),
-            lambda pose: pytracik.ik(trac, middle[:n], *pose),
+            lambda pose: pytracik.ik(trac._ik_solver, middle[:n], *pose),
             lambda found: found[1:] if found[0] >= 0 else None,
         ),
     }

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 OURS = "robodyn_ros"
-_TURN = 0.004  # s, at least
+_TURN = 0.015  # s, at least
 
 
 class Contender(NamedTuple):

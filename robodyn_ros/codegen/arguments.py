@@ -11,11 +11,14 @@ from .program import Shape
 
 Array: TypeAlias = NDArray[np.float64]
 
+_DOUBLE = np.dtype(np.float64)
 LARGEST = 1e15  # beyond it a double no longer resolves an angle
 
 
 def as_floats(value: object, name: str) -> Array:
     """`value` as a C-contiguous array of native doubles, not copied if it is one."""
+    if type(value) is np.ndarray and value.dtype is _DOUBLE and value.flags.c_contiguous:
+        return value
     if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.any(value.mask):
         raise ArgumentError(f"{name} has masked entries")
     try:

@@ -5,7 +5,7 @@ import weakref
 from array import array as packed
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,15 +14,24 @@ from .arguments import Array, conform, require_finite
 from .program import Program
 
 _QUICK_BUILD = 200_000  # operations past which code is built five times sooner, and runs slower
-_SHARE = 20_000  # operations that a thread claims at a time
+_SHARE = 10_000  # operations that a thread claims at a time
 _THREAD = 100_000  # operations that make one more thread worth waking
-_STATUS, _NOT_FINITE, _NO_MEMORY = 9, 1, 2  # see batch.ll
+_PARAMETERS, _ROWS, _STATUS, _OPERANDS = 2, 5, 9, 10  # fields of the job of batch.ll
+_NOT_FINITE, _NO_MEMORY = 1, 2
 
 
 class _Table(np.ndarray):  # type: ignore[type-arg, unused-ignore]
     """The table of entry.ll, with the objects that its addresses point into."""
 
     owners: tuple[object, ...]
+
+
+class _Batch(NamedTuple):
+    code: jit.MachineCode
+    job: "packed[int]"  # with all that is the same in every call
+    ranks: list[int]  # of each array without a batch axis
+    pool: threads.Pool
+    rows_for_a_thread: int
 
 
 class NativeCode:
@@ -34,7 +43,7 @@ class NativeCode:
         self._sizes = [math.prod(shape) for shape in program.shapes]
         self._in_lanes = lockstep and not program.columns and self._operations < _QUICK_BUILD
         self._single = self._build(min(program.columns, jit.host_lanes()) or 1)
-        self._batch: tuple[jit.MachineCode, int, int, int] | None = None
+        self._batch: _Batch | None = None
 
     def _build(self, lanes: int) -> jit.MachineCode:
         text = ir.module(self._program, lanes)
@@ -69,26 +78,33 @@ class NativeCode:
         return results[0] if len(results) == 1 else tuple(results)
 
     def _run_batch(self, parameters: Array, arrays: list[Array], rows: int) -> None:
-        program = self._program
-        _, worker, body, lanes = self._batch or self._build_batch()
-        cost = self._operations * (program.columns or 1)
-        share = lanes * max(1, _SHARE // cost)
-        count = len(program.arguments)
-        job = packed("Q", (worker, body, runtime.data_address(parameters), count, len(arrays)))
-        job.extend((rows, share, sum(self._sizes), 0, 0))
-        for array, shape, size in zip(arrays, program.shapes, self._sizes, strict=True):
-            job.extend((id(array), 8 * size * (array.ndim - len(shape)), size))
-        threads.pool().run(job.buffer_info()[0], 1 + cost * rows // (lanes * _THREAD))
+        batch = self._batch or self._build_batch()
+        job = batch.job[:]
+        job[_PARAMETERS], job[_ROWS] = runtime.data_address(parameters), rows
+        at = _OPERANDS
+        for array, rank in zip(arrays, batch.ranks, strict=False):
+            job[at] = id(array)
+            if array.ndim == rank:  # shared by all rows
+                job[at + 1] = 0
+            at += 3
+        batch.pool.run(job.buffer_info()[0], 1 + rows // batch.rows_for_a_thread)
         if job[_STATUS] & _NO_MEMORY:
             raise MemoryError("no memory for a batch's buffer")
         if job[_STATUS] & _NOT_FINITE:
-            require_finite(program.arguments, arrays[:count])
+            require_finite(self._program.arguments, arrays[: len(self._program.arguments)])
 
-    def _build_batch(self) -> tuple[jit.MachineCode, int, int, int]:
+    def _build_batch(self) -> _Batch:
         with jit.LOCK:
             if self._batch is None:
+                program, sizes = self._program, self._sizes
                 lanes = jit.host_lanes() if self._in_lanes else 1
                 code = self._build(lanes) if self._in_lanes else self._single
-                threads.pool()
-                self._batch = code, runtime.batch_worker(lanes), code.address("body"), lanes
+                cost = self._operations * (program.columns or 1)
+                share = lanes * max(1, _SHARE // cost)
+                job = packed("Q", (runtime.batch_worker(lanes), code.address("body"), 0))
+                job.extend((len(program.arguments), len(sizes), 0, share, sum(sizes), 0, 0))
+                for size in sizes:
+                    job.extend((0, 8 * size, size))
+                ranks = [len(shape) for shape in program.shapes]
+                self._batch = _Batch(code, job, ranks, threads.pool(), 1 + lanes * _THREAD // cost)
             return self._batch
