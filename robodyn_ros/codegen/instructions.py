@@ -69,9 +69,16 @@ class Instructions:
         )
         return self.broadcast(value) if shared else value
 
-    def store(self, value: str, base: str, offset: int) -> None:
-        address = self._address(base, offset, self.real)
-        self.lines.append(f"store {self.real} {value}, {self.real}* {address}, align 8")
+    def store(self, value: str, base: str, offset: int, *, first: int = 0) -> None:
+        """All lanes, or at most the `first` ones."""
+        kind = self.real
+        if 0 < first < self.lanes:
+            picks = f"<{first} x i32> <{', '.join(f'i32 {lane}' for lane in range(first))}>"
+            value = self.emit(f"shufflevector {kind} {value}, {kind} undef, {picks}")
+            kind = f"<{first} x double>"
+        self.lines.append(
+            f"store {kind} {value}, {kind}* {self._address(base, offset, kind)}, align 8"
+        )
 
     def broadcast(self, value: str) -> str:
         if self.lanes == 1:

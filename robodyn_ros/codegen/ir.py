@@ -11,7 +11,7 @@ from ..scalar.graph import LEAVES, Block, Loop
 from .instructions import Instructions, declarations, literal
 from .program import Program, Steps, blocks, loop_flags
 
-_PIECE = 1200  # operations
+_PIECE = 600  # operations
 _STACK = 65536  # bytes of scratch; more comes from the heap
 _PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64 %column"
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
@@ -169,4 +169,4 @@ class _Piece:
         code, columns, base = self._code, self._program.columns, self._array(number)
         if columns:
             base = code.emit(f"getelementptr double, double* {base}, i64 %column")
-        code.store(value, base, offset * (columns or code.lanes))
+        code.store(value, base, offset * (columns or code.lanes), first=columns)

@@ -26,6 +26,11 @@ class _Table(np.ndarray):  # type: ignore[type-arg, unused-ignore]
     owners: tuple[object, ...]
 
 
+def _lanes_for(columns: int) -> int:
+    """A power of two: LLVM is slow to widen other vectors."""
+    return min(jit.host_lanes(), 1 << max(columns - 1, 0).bit_length())
+
+
 class _Batch(NamedTuple):
     code: jit.MachineCode
     job: "packed[int]"  # with all that is the same in every call
@@ -42,7 +47,7 @@ class NativeCode:
         self._operations = max(program.operations, 1)
         self._sizes = [math.prod(shape) for shape in program.shapes]
         self._in_lanes = lockstep and not program.columns and self._operations < _QUICK_BUILD
-        self._single = self._build(min(program.columns, jit.host_lanes()) or 1)
+        self._single = self._build(_lanes_for(program.columns))
         self._batch: _Batch | None = None
 
     def _build(self, lanes: int) -> jit.MachineCode:

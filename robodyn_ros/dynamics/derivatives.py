@@ -4,7 +4,7 @@ These differentiate a trace, so q and v must be a kernel's inputs. A change of q
 """
 
 from ..model import Model, configuration
-from ..scalar import Scalar, Scalars, directional_derivative, dot
+from ..scalar import Scalar, Scalars, directional_derivative, dot, subroutine
 from .forward import forward_dynamics
 from .rnea import rnea
 
@@ -41,7 +41,8 @@ def forward_dynamics_derivatives(
     a = forward_dynamics(model, q, v, tau)
     by_q, by_v, _ = inverse_dynamics_derivatives(model, q, v, a, direction)
     loads = [[-x for x in by_q], [-x for x in by_v], direction]
-    return [inverse_mass_times(model, q, load) for load in loads]
+    solve = subroutine(lambda load: inverse_mass_times(model, q, load))  # a fifth less to compile
+    return [solve(load) for load in loads]
 
 
 def coriolis_times(model: Model, q: Scalars, v: Scalars, direction: Scalars) -> list[Scalar]:
