@@ -56,23 +56,28 @@ def read_sections(path: Path) -> Sections:
     if len(data) > MAX_BYTES:
         raise ArgumentError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
     try:
-        loader = yaml.SafeLoader(_without_tabs(as_text(data, str(path))))
-        return _sections(loader, loader.get_single_node())
+        loader = yaml.SafeLoader(_plainly_spaced(as_text(data, str(path))))
+        root = loader.get_single_node()
+        sections = _sections(loader, root) if root else {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ArgumentError(f"{path}{line}: {error.problem}") from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ArgumentError(f"{path}: is not a parameter file: {error}".split("\n")[0]) from None
+    if not sections:
+        raise ArgumentError(f"{path}: is empty; expected a node's name and then {_MARKER}")
+    return sections
 
 
-def _without_tabs(text: str) -> str:
-    """Where they are mere spacing, which ROS allows and PyYAML does not."""
-    return re.sub(r"(?<=[:,])\t+|\t+(?= *(#|$))", " ", text, flags=re.MULTILINE)
+def _plainly_spaced(text: str) -> str:
+    """ROS allows tabs as mere spacing, and text from a web page has no-break spaces."""
+    spacing = r"(?<=[:,])[\t\xa0]+|[\t\xa0]+(?= *(#|$))|^[ \xa0]+"
+    return re.sub(spacing, lambda found: " " * len(found[0]), text, flags=re.MULTILINE)
 
 
-def _sections(loader: yaml.SafeLoader, root: yaml.Node | None) -> Sections:
+def _sections(loader: yaml.SafeLoader, root: yaml.Node) -> Sections:
     sections: Sections = {}
-    for count, (keys, leaf) in enumerate(_leaves(root, ()) if root else ()):
+    for count, (keys, leaf) in enumerate(_leaves(root, ())):
         if count > _MAX_ENTRIES:
             raise _fault(leaf, f"more than {_MAX_ENTRIES:,} entries")
         if _MARKER not in keys[1:]:

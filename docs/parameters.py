@@ -1,0 +1,51 @@
+"""Makes the reference page from the declarations: python docs/parameters.py > docs/parameters.md"""
+
+import json
+
+from robodyn_ros.control.settings import ControllerSettings
+from robodyn_ros.parameters import Declaration, declarations, is_set
+from robodyn_ros.robot.settings import RobotSettings
+from robodyn_ros.simulation.settings import SimulatorSettings
+
+HEAD = """\
+# Parameters
+
+<!-- Made by docs/parameters.py. -->
+
+`robodyn init FILE` writes all of these into a commented file. Those marked *live* may change while
+the node runs, and empty text sets one back to its default. A bad change is rejected with its reason.
+
+The nodes read `-p` and `--params-file` themselves, in ROS's syntax, with these differences:
+
+- A later argument always wins over an earlier one, also over a section that names the node.
+- An integer serves for a float, also inside a list. UTF-8, UTF-16 and Windows-1252 are read.
+- An unknown name stops the node, also under `/**`. The other node's names are passed over.
+- A section that nearly names the node, or lacks its namespace, is an error, or a warning if another
+  section applies. `/**/robodyn_controller` fits any namespace.
+- A file may have 4 MB. A relative `urdf` starts from the working directory."""
+
+
+def section(title: str, group: type, known: dict[str, Declaration]) -> str:
+    lines = [
+        f"## {title}",
+        "",
+        "| Name | Values | Default | Meaning |",
+        "| --- | --- | --- | --- |",
+    ]
+    for name, declared in declarations(group):
+        if name not in known:
+            default = f"`{json.dumps(declared.default)}`" if is_set(declared.default) else ""
+            live = " *live*" if declared.live else ""
+            meaning = declared.meaning.replace("<", "&lt;")
+            lines.append(f"| `{name}`{live} | {declared.kind} | {default} | {meaning} |")
+    return "\n".join(lines)
+
+
+shared = dict(declarations(RobotSettings))
+print(
+    HEAD,
+    section("Both nodes", RobotSettings, {}),
+    section("robodyn_controller", ControllerSettings, shared),
+    section("robodyn_simulator", SimulatorSettings, shared),
+    sep="\n\n",
+)
