@@ -17,7 +17,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
 
-test: $(VENV)/.test
+test: $(VENV)/.test $(VENV)/.control_msgs
 	$(BIN)/python -m pytest $(ARGS)
 
 lint: $(VENV)/.lint
@@ -44,6 +44,12 @@ endif
 
 $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.package
 	$(INSTALL) -e ".[$*]"
+	touch $@
+
+$(VENV)/.control_msgs: $(VENV)/.test $(wildcard test/control_msgs/*/*)
+ifeq ($(SOURCED),)
+	bash test/control_msgs/build $(VENV) || echo "No control_msgs: the action's tests will skip."
+endif
 	touch $@
 
 $(VENV)/.bench: $(VENV)/.package benchmarks/requirements.txt

@@ -34,7 +34,8 @@ setup(
     install_requires=["numpy>=1.21", "llvmlite>=0.38", "PyYAML", "xacro", "matplotlib"],
     extras_require={
         "ros": ROS_WHEELS,
-        "test": ["pytest<9", "pin>=3", "mujoco", "joblib"],  # launch_testing needs pytest below 9
+        "retime": ["toppra"],
+        "test": ["pytest<9", "pin>=3", "joblib", "toppra"],  # launch_testing needs pytest below 9
         "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML"],
     },
     entry_points={

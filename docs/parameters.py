@@ -13,7 +13,7 @@ HEAD = """\
 <!-- Made by docs/parameters.py. -->
 
 `robodyn init FILE` writes all of these into a commented file. Those marked *live* may change while
-the node runs, and empty text sets one back to its default. A bad change is rejected with its reason.
+the node runs, and empty text sets one back to its default. A bad change is rejected.
 
 The nodes read `-p` and `--params-file` themselves, in ROS's syntax, with these differences:
 

@@ -12,6 +12,7 @@ from .errors import (
     RobodynError,
     RobodynWarning,
 )
+from .motion.retiming import Trajectory, retime
 from .robot import Frame, IKResult, Robot, load
 from .simulation import Simulator
 
@@ -28,6 +29,8 @@ __all__ = [
     "RobodynWarning",
     "Robot",
     "Simulator",
+    "Trajectory",
     "load",
+    "retime",
     "set_threads",
 ]

@@ -4,7 +4,8 @@ A field that holds a dataclass is a group, and its parameters have dotted names.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
@@ -124,21 +125,42 @@ class Declaration:
     live: bool  # whether it may change while the node runs
 
 
-def parameter(default: Any, kind: Kind, meaning: str, *, live: bool = False) -> Any:
-    return field(default=default, metadata={"is": Declaration(default, kind, meaning, live)})
+JOINT = "<joint>"  # stands for any joint in a name
+
+
+def parameter(
+    default: Any, kind: Kind, meaning: str, *, live: bool = False, by_joint: bool = False
+) -> Any:
+    """With `by_joint`, its name starts with a joint's, and its field holds (joint, value) pairs."""
+    declaration = Declaration(default, kind, meaning, live)
+    return field(default=default, metadata={"is": declaration, "stem": f"{JOINT}." * by_joint})
 
 
 def declarations(group: Any, prefix: str = "") -> Iterator[tuple[str, Declaration]]:
     for member in fields(group):
         if "is" in member.metadata:
-            yield prefix + member.name, member.metadata["is"]
+            yield prefix + member.metadata["stem"] + member.name, member.metadata["is"]
         else:
             yield from declarations(member.default, f"{prefix}{member.name}.")
 
 
-def values_of(settings: Any) -> Iterator[tuple[str, object]]:
-    for name, _ in declarations(settings):
-        yield name, attrgetter(name)(settings)
+def declared_as(name: str, known: Iterable[str]) -> tuple[str, str | None]:
+    """The declared name that this one stands for, and the joint in it if it has one."""
+    for pattern in known:
+        if JOINT in pattern and (
+            found := re.fullmatch(re.escape(pattern).replace(JOINT, "(.+)"), name)
+        ):
+            return pattern, found[1]
+    return name, None
+
+
+def values_of(settings: Any, joints: Sequence[str]) -> Iterator[tuple[str, object, Declaration]]:
+    for name, declared in declarations(settings):
+        value = attrgetter(name.replace(f"{JOINT}.", ""))(settings)
+        if JOINT not in name:
+            yield name, value, declared
+        for joint in joints if JOINT in name else ():
+            yield name.replace(JOINT, joint), dict(value).get(joint), declared
 
 
 def is_set(value: object) -> bool:
@@ -149,19 +171,21 @@ def is_set(value: object) -> bool:
 def parse(group: type[Group], values: Mapping[str, object]) -> Group:
     """From values by their dotted names. Any that is unknown or invalid is refused by name."""
     known = dict(declarations(group))
-    checked = {}
+    checked: dict[str, Any] = {}
     for name, value in values.items():
-        if name not in known:
+        key, joint = (name, None) if name in known else declared_as(name, known)
+        if key not in known or JOINT in name:
             raise ArgumentError(unknown_name("parameter", name, known))
         if is_set(value):
-            kind = known[name].kind
+            kind = known[key].kind
             try:
-                checked[name] = kind.read(value)
+                read = kind.read(value)
             except (ValueError, OverflowError):
                 nearest = get_close_matches(str(value), getattr(kind, "choices", ()), n=1)
                 hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
                 shown = _listed(value) if hasattr(value, "tolist") else value
                 raise ArgumentError(f"{name} must be {kind}, not {shown!r:.80}.{hint}") from None
+            checked[key] = read if joint is None else (*checked.get(key, ()), (joint, read))
     built: Group = _build(group, checked, "")
     return built
 
@@ -171,7 +195,9 @@ def _build(group: Any, values: Mapping[str, object], prefix: str) -> Any:
     for member in fields(group):
         name = prefix + member.name
         if "is" in member.metadata:
-            members[member.name] = values.get(name, member.default)
+            members[member.name] = values.get(
+                prefix + member.metadata["stem"] + member.name, member.default
+            )
         else:
             members[member.name] = _build(type(member.default), values, f"{name}.")
     return group(**members)

@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from ..demos import track
+from ..demos import draw, pick_and_place, track
 from ..demos.staging import stage
 from ..files import write_new
 from ..ros import NoRosError, require_ros
 from ..simulation.rig import LocalRig, Rig, Values
 from .options import add_robot_options, robot_values
 
-_DEMOS = {"track": track}
+_DEMOS = {"track": track, "draw": draw, "pick-and-place": pick_and_place}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,31 +1,33 @@
-"""Turns goals into plans and hands them to the loop. It may be slow: the loop never waits."""
+"""Hands goals to the loop and sees them to their end. It may be slow: the loop never waits."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ..codegen import Array
-from ..errors import ArgumentError, unknown_name
-from ..motion import Spline, State, Waypoints
-from ..motion.cartesian import Tool, require_short
-from ..motion.joining import follow, move_to, nearest_turn
-from ..motion.poses import matrix_of, require_poses
+from ..errors import ArgumentError
+from ..motion import Spline
 from ..motion.waypoints import MAX_DURATION
 from ..robot.setup import Arm
 from . import orders
+from .course import Course
 from .goals import Goal, JointGoal, PathGoal, PoseGoal, WrenchGoal
 from .orders import Order, Status
+from .planner import Opening, Planner
+from .pursuit import Code, Outcome, Pursuit, Wishes, tolerances_of
 from .settings import ControllerSettings
-from .setup import envelope_of, tuning_of
+from .setup import tuning_of
 
 _LEAD = 0.005  # s from now to a splice: time to plan and to reach the loop
-_ATTEMPTS = 5
-_LARGEST_WRENCH = 1e5  # N or N·m
+_ATTEMPTS = 8
+_LONGEST_PAUSING, _LONGEST_CANCELLING = 200.0, 3.0  # times the usual time to stop
+_AT_REST = 1e-3  # rad/s or m/s
 
-# Gives the motion from a state at a time, for a goal whose own time zero is the last argument.
-Builder = Callable[[State, float, float], Spline | None]
+# From the old course, the status and the lead: the new course and its deadline, as in orders.Follow.
+_Changed = tuple[Course, float | None] | None
+_Change = Callable[[Course, Status, float], _Changed]
 
 
 class Commander:
@@ -35,9 +37,14 @@ class Commander:
         self, arm: Arm, settings: ControllerSettings, ask: Callable[[Order], Status]
     ) -> None:
         self._arm, self._settings, self._ask = arm, settings, ask
-        self._envelope = envelope_of(arm, settings)
-        self._tool = Tool(arm, arm.tool) if arm.tool else None
-        self._plan: tuple[int, Spline] | None = None  # the last one that the loop took
+        self._planner = Planner(arm, settings)
+        self._taken: tuple[int, Course] | None = None  # the last that the loop took, by number
+        self.pursuit: Pursuit | None = None  # the goal that awaits its outcome
+        self.paused = False
+
+    @property
+    def rate(self) -> float:
+        return 0.0 if self.paused else self._settings.speed_scaling
 
     def order(self, order: Order) -> Status:
         status = self._ask(order)
@@ -45,18 +52,49 @@ class Commander:
             raise ArgumentError(status.refusal)
         return status
 
+    def poll(self) -> Status:
+        """Call it often: it is what ends a pursuit."""
+        status = self._ask(orders.Report(restart_peaks=True))
+        if self.pursuit and self._taken:
+            number, course = self._taken
+            self._end(self.pursuit.judge(status, course.arrival, dropped=status.plan != number))
+        return status
+
+    def course(self, status: Status) -> Course:
+        """The loop's own plans are stops, and it takes goals only once they are over."""
+        if self._taken and self._taken[0] == status.plan:
+            return self._taken[1]
+        return Course.at_rate(
+            Spline.holding(np.array(status.rest), status.time), status.time, self.rate
+        )
+
     def retune(self, settings: ControllerSettings) -> None:
-        self.order(orders.Retune(tuning_of(self._arm, settings)))
+        tuning, before = tuning_of(self._arm, settings), self._settings
         self._settings = settings
+        try:
+            self._keep_rate()
+        except ArgumentError:
+            self._settings = before
+            raise
+        self.order(orders.Retune(tuning))
+        self._planner.configure(settings)
+
+    def pause(self, paused: bool) -> None:
+        self.paused, before = paused, self.paused
+        try:
+            self._keep_rate()
+        except ArgumentError:
+            self.paused = before
+            raise
 
     def pursue(self, goal: Goal, clock: int = 0) -> None:
         """`clock` is the node's time in ns, for stamps where those of the states stand still."""
-        status = self._ask(orders.Report())
+        status = self.poll()
         if status.unready:
             raise ArgumentError(status.unready)
-        posture = np.array(status.posture)
         if isinstance(goal, WrenchGoal):
-            self.order(orders.Apply(self._wrench(goal, posture), self._settings.wrench_timeout))
+            wrench = self._planner.wrench(goal, np.array(status.posture))
+            self.order(orders.Apply(wrench, self._settings.wrench_timeout))
             return
         stamp = 0 if isinstance(goal, PoseGoal) else goal.stamp
         wait = (stamp - (status.stamp if status.stamps_advance else clock)) * 1e-9
@@ -64,104 +102,112 @@ class Commander:
             raise ArgumentError(
                 f"its stamp is {wait:.3g} s after the joint states'; do both use the same clock?"
             )
-        self._splice(self._builder(goal, posture), status.time + wait if stamp else None, status)
+        self._splice(partial(self._joined, goal, status.time + wait if stamp else None), status)
+        self._end(Outcome(Code.INVALID_GOAL, "a new goal has replaced it"))
 
-    def _builder(self, goal: JointGoal | PoseGoal | PathGoal, posture: Array) -> Builder:
-        if isinstance(goal, JointGoal):
-            goal.points.require_sound()
-            return partial(self._follow_joints, goal.points[:, self._columns(goal.names)])
-        self._arm.require_tool("a goal for the tool")
-        base = self._frame(goal.frame, posture)
-        if isinstance(goal, PoseGoal):
-            require_poses(goal.pose)
-            return partial(self._move_tool, base @ matrix_of(goal.pose), posture)
-        path = goal.path
-        Waypoints(path.times, path.poses, path.twists, path.rates).require_sound()
-        return partial(self._follow_path, goal, base, posture)
+    def pursue_to_the_end(self, goal: JointGoal, wishes: Wishes, clock: int = 0) -> Pursuit:
+        """For the action. The pursuit gets exactly one outcome."""
+        tolerances, points = tolerances_of(self._arm, self._settings, wishes), goal.points
+        points.require_sound()
+        if points.velocities is not None and np.abs(points.velocities[-1]).max() > _AT_REST:
+            raise ArgumentError("its last point has a velocity; streams belong on the topic")
+        self.pursue(goal, clock)
+        self.pursuit = Pursuit(self._arm.names, tolerances)
+        return self.pursuit
 
-    def _splice(self, build: Builder, zero: float | None, status: Status) -> None:
-        """Plan from a moment just ahead on the present plan. If that moment passes, plan again."""
+    def cancel(self, pursuit: Pursuit) -> bool:
+        """Whether it was still under way."""
+        self.poll()
+        if pursuit is not self.pursuit:
+            return False
+        self._end(Outcome(Code.SUCCESSFUL, "it was cancelled", cancelled=True))
+        return True
+
+    def _end(self, outcome: Outcome | None) -> None:
+        if self.pursuit and outcome:
+            pursuit, self.pursuit = self.pursuit, None
+            if outcome.cancelled or outcome.code is Code.PATH_TOLERANCE_VIOLATED:
+                self._stop()
+            pursuit.end(outcome)
+
+    def _stop(self) -> None:
+        try:
+            self._splice(self._stopped, self._ask(orders.Report()))
+        except ArgumentError:
+            self._ask(orders.Brake())
+
+    def _keep_rate(self) -> None:
+        if self._taken and self._taken[1].pace.target != self.rate:
+            status = self._ask(orders.Report())
+            number, course = self._taken
+            if not status.unready and status.plan == number and status.time < course.arrival:
+                self._splice(self._at_rate, status)
+
+    def _splice(self, change: _Change, status: Status) -> None:
+        """Change the course from a moment just ahead. If that moment passes, try again."""
         lead = _LEAD
         for _ in range(_ATTEMPTS):
-            now, present = status.time, self._present(status)
-            resting = now >= present.end
-            at_once = resting and zero is None
-            time = now if at_once else max(now + lead, -np.inf if zero is None else zero)
-            motion = build(present.state(time), time, time if zero is None else zero)
-            if motion is None:
+            now, changed = status.time, change(self.course(status), status, lead)
+            if changed is None:
                 return
-            self._envelope.require_inside(motion)
-            plan = motion if at_once else present.since(now).then(motion)
-            status = self._ask(orders.Follow(plan, status.plan, None if at_once else time))
+            course, deadline = changed
+            status = self._ask(orders.Follow(course.plan, status.plan, deadline))
             if status.refusal is None:
-                self._plan = status.plan, plan.delayed(status.plan_start - plan.times[0])
+                self._taken = status.plan, course.delayed(status.plan_start - course.plan.times[0])
                 return
             if status.refusal != orders.LATE:
                 break
             lead = 2 * max(lead, status.time - now)
         raise ArgumentError(status.refusal)
 
-    def _present(self, status: Status) -> Spline:
-        """The loop's own plans are stops, and it takes goals only once they are over."""
-        if not self._plan or self._plan[0] != status.plan:
-            self._plan = status.plan, Spline.holding(np.array(status.rest), status.time)
-        return self._plan[1]
+    def _joined(
+        self,
+        goal: JointGoal | PoseGoal | PathGoal,
+        due: float | None,
+        old: Course,
+        status: Status,
+        lead: float,
+    ) -> _Changed:
+        """The path is planned and checked at full speed, so that any pace keeps the limits."""
+        now, resting = status.time, status.time >= old.plan.end
+        if resting:
+            old = Course.at_rate(old.plan.since(now), now, self.rate)
+        time = now if resting and due is None else now + lead
+        passed, soonest = old.pace.at(now)[0], old.pace.at(time)[0]
+        zero = soonest if due is None else passed + due - now
+        opening = Opening(old.path, max(soonest, zero), zero, np.array(status.posture))
+        motion = self._planner.motion(goal, opening)
+        if motion is None:
+            return None
+        course = Course(old.path.since(passed).then(motion), old.pace, now)
+        if course.pace.target != self.rate:  # after a cancel
+            return self._at_rate(course, status, lead)
+        if course.pace.settled > now and not self._fits(status, course.ramp()):
+            raise ArgumentError("it would break a limit while the speed scaling changes")
+        joined = float(old.pace.reaches(np.array(opening.time), now))
+        return course, None if time == now else time if math.isinf(joined) else max(time, joined)
 
-    def _columns(self, names: tuple[str, ...]) -> list[int]:
-        for name in names:
-            if name not in self._arm.names:
-                raise ArgumentError(unknown_name("joint", name, self._arm.names))
-            if names.count(name) > 1:
-                raise ArgumentError(f"it names joint {name!r} twice")
-        missing = [name for name in self._arm.names if name not in names]
-        if missing:
-            raise ArgumentError(f"it lacks the joints {', '.join(missing)}")
-        return [names.index(name) for name in self._arm.names]
+    def _at_rate(self, old: Course, status: Status, lead: float) -> _Changed:
+        changed = self._repaced(old, status, lead, self.rate, _LONGEST_PAUSING)
+        if not changed:
+            raise ArgumentError("the speed cannot change here within the limits")
+        return changed
 
-    def _follow_joints(self, points: Waypoints, start: State, time: float, zero: float) -> Spline:
-        continuous = np.array([body.continuous for body in self._arm.bodies])
-        points = nearest_turn(replace(points, times=points.times + zero), start.q, continuous)
-        return follow(points, start, time, self._envelope)
+    def _stopped(self, old: Course, status: Status, lead: float) -> _Changed:
+        changed = self._repaced(old, status, lead, 0.0, _LONGEST_CANCELLING)
+        if not changed:
+            raise ArgumentError("the arm cannot stop soon enough on its path")
+        plan = changed[0].plan.without_effort()
+        return Course.at_rate(plan, status.time, 1.0), changed[1]
 
-    def _move_tool(
-        self, target: Array, posture: Array, start: State, time: float, _: float
-    ) -> Spline | None:
-        assert self._tool and self._plan
-        if np.abs(self._tool.pose(self._plan[1].rest, posture) - target).max() < 1e-7:
-            return None  # the arm is there, or on its way
-        move, limits = self._settings.move, self._envelope
-        goal = self._tool.reach(target, start.q, posture)
-        require_short(goal, start.q, move.max_travel, limits)
-        scale = np.array([1.0 if body.joint.periodic else 0.25 for body in self._arm.bodies])
-        caps = replace(
-            limits,
-            velocity=np.minimum(move.speed * scale, 0.5 * limits.velocity),
-            acceleration=np.minimum(move.acceleration * scale, limits.acceleration),
-        )
-        return move_to(goal, start, time, caps)
+    def _repaced(
+        self, old: Course, status: Status, lead: float, rate: float, stretch: float
+    ) -> _Changed:
+        now, resting = status.time, status.time >= old.plan.end
+        time, fits = now if resting else now + lead, partial(self._fits, status)
+        course = replace(old, start=now).repaced(rate, time, self._planner.envelope, fits, stretch)
+        return course and (course, None if resting else time)
 
-    def _follow_path(
-        self, goal: PathGoal, base: Array, posture: Array, start: State, time: float, zero: float
-    ) -> Spline:
-        assert self._tool
-        path = replace(goal.path, times=goal.path.times + zero)
-        return follow(
-            self._tool.trace(path, base, start, time, posture), start, time, self._envelope
-        )
-
-    def _frame(self, name: str, posture: Array) -> Array:
-        try:
-            return self._arm.pose(name.removeprefix("/") or self._arm.model.links[0].name, posture)
-        except ArgumentError as error:
-            raise ArgumentError(f"frame_id: {error}") from None
-
-    def _wrench(self, goal: WrenchGoal, posture: Array) -> tuple[float, ...]:
-        """Axes that are fixed to the tool go on turning with it."""
-        model, tool = self._arm.model, self._arm.require_tool("a wrench")
-        if not (np.abs(goal.wrench) < _LARGEST_WRENCH).all():
-            raise ArgumentError(f"the wrench must be finite and under {_LARGEST_WRENCH:g}")
-        in_root = goal.wrench.reshape(2, 3) @ self._frame(goal.frame, posture)[:3, :3].T
-        if goal.frame and model.link(goal.frame.removeprefix("/")).body == model.link(tool).body:
-            in_tool = in_root @ self._frame(tool, posture)[:3, :3]
-            return (0.0,) * 6 + tuple(in_tool.ravel().tolist())
-        return tuple(in_root.ravel().tolist()) + (0.0,) * 6
+    def _fits(self, status: Status, motion: Spline) -> bool:
+        planner, posture = self._planner, np.array(status.posture)
+        return not planner.envelope.breach(motion) and not planner.loads.overload(motion, posture)

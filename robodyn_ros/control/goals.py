@@ -13,6 +13,7 @@ class JointGoal:
     names: tuple[str, ...]
     points: Waypoints
     stamp: int = 0
+    rates_only: bool = False  # the positions are to come from the velocities
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,7 @@ class Memory(NamedTuple):
     integral: Any
     blend: Any  # what is left of a jump in the law
     mean_feedback: Any
+    peak_error: Any
     easing: Any  # the share of the bandwidth that is given up
     lower: Any  # the limits, widened to where the joint was when the hold began
     upper: Any
@@ -218,6 +219,7 @@ class _Step:
                 integral=clip(old.integral + growth, -joint.integral_limit, joint.integral_limit),
                 blend=old.blend * maximum(1.0 - timing.dt / _BLEND_TIME, 0.0),
                 mean_feedback=old.mean_feedback + averaging * (feedback - old.mean_feedback),
+                peak_error=maximum(old.peak_error, magnitude(q_ref[k] - q[k])),
                 easing=self._eased(old.easing, joint, held_back),
             )
             after.append(self._watched(memory, joint, q[k], v[k], saturated))

@@ -13,6 +13,13 @@ LATE = "the plan reached the loop too late"
 class Report:
     """Asks for the status alone."""
 
+    restart_peaks: bool = False
+
+
+@dataclass(frozen=True)
+class Brake:
+    """Stop in joint space, without a plan from the node."""
+
 
 @dataclass(frozen=True)
 class Enable:
@@ -57,7 +64,9 @@ class ShutDown:
     pass
 
 
-Order: TypeAlias = Report | Enable | ResetFault | Follow | Apply | Retune | StatesStopped | ShutDown
+Order: TypeAlias = (
+    Report | Brake | Enable | ResetFault | Follow | Apply | Retune | StatesStopped | ShutDown
+)
 Phase: TypeAlias = Literal["disabled", "active", "stopping", "fault"]
 
 
@@ -87,5 +96,8 @@ class Status:
     estimated: bool
     bandwidth: float
     posture: list[float]
-    reference: list[float]
+    reference: list[list[float]]  # rows of position and velocity
+    measured: list[list[float]]
+    peak_errors: list[float]  # of position
+    command: list[float]
     saturated: list[str]

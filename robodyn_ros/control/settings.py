@@ -66,6 +66,54 @@ class Move:
         "A target pose that takes a joint farther, in rad or m, is refused.",
         live=True,
     )
+    posture: PerJoint = parameter(
+        None,
+        Numbers(),
+        "What spare joints stay near on a Cartesian trajectory. Default: where the arm was at the "
+        "first goal for the tool since the last joint trajectory.",
+        live=True,
+    )
+    singularity: float = parameter(
+        0.005,
+        Number(0, 1),
+        "A Cartesian trajectory is refused where the Jacobian's least singular value is under this "
+        "share of its greatest.",
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    effort: str = parameter(
+        "add",
+        Choice("add", "replace", "ignore"),
+        "What a waypoint's effort does to our feedforward.",
+        live=True,
+    )
+    too_fast: str = parameter(
+        "refuse",
+        Choice("refuse", "slow"),
+        "What is done with a trajectory whose torques exceed the effort limits.",
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """The action's default tolerances, by joint_trajectory_controller's names."""
+
+    trajectory: tuple[tuple[str, float], ...] = parameter(
+        (), Number(0), "The action's tolerance on the way. Default: none.", live=True, by_joint=True
+    )
+    goal: tuple[tuple[str, float], ...] = parameter(
+        (), Number(0), "The action's tolerance at the end. Default: none.", live=True, by_joint=True
+    )
+    goal_time: float = parameter(
+        0.0, Number(0), "How late the arm may reach a goal, in s. 0 means 3.", live=True
+    )
+    stopped_velocity_tolerance: float = parameter(
+        0.01, Number(0), "The fastest that counts as at rest at the goal. 0 means any.", live=True
+    )
 
 
 @dataclass(frozen=True)
@@ -147,6 +195,14 @@ class ControllerSettings(RobotSettings):
     wrench_timeout: float = parameter(
         0.5, Number(0.01, 60), "A target wrench starts to fade after this long, in s.", live=True
     )
+    speed_scaling: float = parameter(
+        1.0, Number(0, 1), "The share of its own speed at which each motion runs.", live=True
+    )
+    allow_partial_joints_goal: bool = parameter(
+        False, Flag(), "Whether a trajectory may leave out joints, which then hold.", live=True
+    )
+    trajectory: Trajectory = Trajectory()
+    constraints: Constraints = Constraints()
     gains: Gains = Gains()
     limits: Limits = Limits()
     move: Move = Move()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..codegen import Array
-from ..errors import ArgumentError
+from ..errors import ArgumentError, unknown_name
 from ..motion.envelope import Envelope
 from ..robot.settings import PerJoint
 from ..robot.setup import Arm
@@ -85,6 +85,15 @@ def effort_limits(arm: Arm, settings: ControllerSettings) -> Array:
     return effort
 
 
+def friction_of(arm: Arm, settings: ControllerSettings) -> tuple[Array, Array]:
+    """Viscous, and Coulomb."""
+    given, model, at = settings.friction, arm.model, arm.v_indices
+    return (
+        arm.per_velocity("friction.viscous", given.viscous, model.damping)[at],
+        arm.per_velocity("friction.coulomb", given.coulomb, model.friction)[at],
+    )
+
+
 def require_complete(settings: ControllerSettings) -> None:
     if settings.robot_adds_gravity is None:
         raise ArgumentError(
@@ -96,15 +105,19 @@ def require_complete(settings: ControllerSettings) -> None:
 
 def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     require_complete(settings)
-    gains, faults, payload, model = settings.gains, settings.faults, settings.payload, arm.model
+    gains, faults, payload = settings.gains, settings.faults, settings.payload
     envelope, effort = envelope_of(arm, settings), effort_limits(arm, settings)
-    friction, at = settings.friction, arm.v_indices
+    viscous, coulomb = friction_of(arm, settings)
+    arm.per_joint("move.posture", settings.move.posture, 0.0)
+    for name, _ in (*settings.constraints.trajectory, *settings.constraints.goal):
+        if name not in arm.names:
+            raise ArgumentError(f"constraints: {unknown_name('joint', name, arm.names)}")
     columns = JointSettings(
         stiffness=arm.per_joint("gains.stiffness", gains.stiffness, -1.0),
         damping=arm.per_joint("gains.damping", gains.damping, -1.0),
         integral_limit=gains.integral_limit * effort * (gains.integral > 0),
-        viscous=arm.per_velocity("friction.viscous", friction.viscous, model.damping)[at],
-        coulomb=arm.per_velocity("friction.coulomb", friction.coulomb, model.friction)[at],
+        viscous=viscous,
+        coulomb=coulomb,
         effort=effort,
         effort_rate=arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0),
         speed=_SPEED_MARGIN * envelope.velocity,

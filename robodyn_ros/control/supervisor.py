@@ -108,6 +108,12 @@ class Supervisor:
     def handle(self, order: Order) -> Status:
         refusal = None
         match order:
+            case orders.Report(restart_peaks=True):
+                status = self._status(None)
+                self._tracker.memory[ROW.peak_error] = 0.0
+                return status
+            case orders.Brake():
+                self._brake()
             case orders.Enable(True):
                 refusal = self._enable()
             case orders.Enable(False):
@@ -276,6 +282,9 @@ class Supervisor:
             estimated=states.estimated,
             bandwidth=self._tuning.bandwidth_at(states.period),
             posture=list(states.posture),
-            reference=memory[ROW.position].tolist(),
+            reference=memory[: ROW.command].tolist(),
+            measured=[list(states.q), list(states.v)],
+            peak_errors=memory[ROW.peak_error].tolist(),
+            command=memory[ROW.command].tolist(),
             saturated=[name for name, time in saturated if time],
         )

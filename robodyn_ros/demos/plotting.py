@@ -1,4 +1,4 @@
-"""Curves of time as a PNG."""
+"""Curves as a PNG."""
 
 import io
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ _DECADES = 7
 
 class Curve(NamedTuple):
     label: str
-    times: Array
-    values: Array
+    x: Array
+    y: Array
 
 
 class Panel(NamedTuple):
@@ -22,6 +22,7 @@ class Panel(NamedTuple):
     unit: str
     curves: Sequence[Curve]
     log: bool = False
+    outline: bool = False  # a shape in a plane, and not curves of time
 
 
 def figure(title: str, panels: Sequence[Panel]) -> bytes:
@@ -34,15 +35,19 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
     drawing.suptitle(_literal(title))
     for k, panel in enumerate(panels):
         axes = drawing.add_subplot((len(panels) + 1) // 2, 2, k + 1)
-        styles = cycle(["-", "--", ":"] if len(panel.curves) > 3 else ["-"])  # some may coincide
-        lines = [axes.plot(c.times, c.values, next(styles))[0] for c in panel.curves]
+        styles = cycle(
+            ["-", "--", ":"] if len(panel.curves) > 3 or panel.outline else ["-"]
+        )  # some may coincide
+        lines = [axes.plot(c.x, c.y, next(styles))[0] for c in panel.curves]
         axes.set(title=panel.title, xlabel="time (s)", ylabel=panel.unit)
+        if panel.outline:
+            axes.set(xlabel=panel.unit, aspect="equal")
         if panel.log:
-            top = 5 * max(curve.values.max() for curve in panel.curves)
+            top = 5 * max(curve.y.max() for curve in panel.curves)
             axes.set(yscale="log", ylim=(top / 10**_DECADES, top))
         axes.grid(alpha=0.3)
         labels = [_literal(curve.label) for curve in panel.curves]
-        if len(lines) > 3:
+        if len(lines) > 3 or panel.outline:
             axes.legend(lines, labels, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
         else:
             axes.legend(lines, labels, fontsize="small")

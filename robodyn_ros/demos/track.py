@@ -3,15 +3,13 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.goals import JointGoal, PoseGoal, WrenchGoal
-from ..motion import Spline, State, Waypoints
+from ..control.goals import PoseGoal, WrenchGoal
 from ..motion.poses import pose_of
 from ..simulation.rig import Rig
 from .plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, say
+from .steps import advance, move, say, tool_poses
 
-_SETTLING = 0.5  # s
 _PUSH = 0.4  # s, which is within the controller's wrench_timeout
 
 
@@ -44,31 +42,24 @@ def _trajectory(rig: Rig, scene: Scene) -> list[Panel]:
 
 
 def _move(rig: Rig, start: Array, goal: Array, duration: float) -> tuple[Array, Array, Array]:
-    """The times, the positions, and the worst joint's distance from the quintic."""
-    rest = np.zeros((1, len(goal)))
-    rig.send(JointGoal(rig.arm.names, Waypoints(np.array([duration]), goal[None], rest, rest)))
-    times, positions = advance(rig, duration + _SETTLING)
-    wanted = Spline.move(State.at_rest(start), goal, 0.0, duration).state(times).q
+    """The times, the positions, and the worst joint's error."""
+    times, positions, wanted = move(rig, start, goal, duration)
     return times, positions, np.abs(positions - wanted).max(axis=1)
 
 
-def _tool_poses(rig: Rig, positions: Array) -> Array:
-    return rig.arm.robot.frame(rig.arm.require_tool("a demo")).pose(rig.arm.whole(positions))
-
-
 def _pose(rig: Rig, scene: Scene) -> Panel:
-    target, here = _tool_poses(rig, np.array([0.6 * scene.goal + 0.4 * scene.start, scene.goal]))
+    target, here = tool_poses(rig, np.array([0.6 * scene.goal + 0.4 * scene.start, scene.goal]))
     say(f"2/3 A target pose, {1e3 * np.linalg.norm(target[:3, 3] - here[:3, 3]):.0f} mm away.")
     rig.send(PoseGoal(pose_of(target)))
     times, positions = advance(rig, 2 * scene.duration)
-    distance = 1e3 * np.linalg.norm(_tool_poses(rig, positions)[:, :3, 3] - target[:3, 3], axis=1)
+    distance = 1e3 * np.linalg.norm(tool_poses(rig, positions)[:, :3, 3] - target[:3, 3], axis=1)
     say(f"    the tool ends {distance[-1]:.2g} mm from it")
     return Panel("A target pose", "distance (mm)", [Curve("tool to target", times, distance)])
 
 
 def _wrench(rig: Rig, scene: Scene) -> Panel:
     q = advance(rig, 0.01)[1][-1]
-    force, origin = _bearable_force(rig, scene, q), _tool_poses(rig, q)[:3, 3]
+    force, origin = _bearable_force(rig, scene, q), tool_poses(rig, q)[:3, 3]
     push = f"{force.sum():g} N along {'xyz'[int(force.argmax())]}"
     say(f"3/3 A wrench: the tool is pushed with {push} for {_PUSH:g} s.")
     curves = []
@@ -77,7 +68,7 @@ def _wrench(rig: Rig, scene: Scene) -> Panel:
         if resisting:
             rig.send(WrenchGoal(np.append(-force, np.zeros(3))))
         times, positions = advance(rig, _PUSH)
-        yielded = 1e3 * np.linalg.norm(_tool_poses(rig, positions)[:, :3, 3] - origin, axis=1)
+        yielded = 1e3 * np.linalg.norm(tool_poses(rig, positions)[:, :3, 3] - origin, axis=1)
         say(f"    it yields {yielded.max():.2g} mm with {label}")
         curves.append(Curve(label, times, yielded))
         if resisting:

@@ -13,6 +13,7 @@ from .waypoints import Waypoints
 
 MAX_PATH_DURATION = 600.0  # s
 _SAMPLE_PERIOD = 0.01  # s
+_PULL = 5.0  # per metre of the tool's travel
 _IK_TOLERANCE = 1e-10  # differences of the solutions become accelerations
 _REACHED = 5e-5, 1e-3  # m, rad: leaves room for a typed quaternion on an arm of few joints
 _AT_START = 0.01, 0.05  # m, rad: how far off a point that is due at once may be
@@ -25,7 +26,9 @@ class Tool:
         self._arm, self._frame = arm, arm.robot.frame(link)
         self._solver = Solver(arm.robot._compiled, link, arm.joints)
         neutral = arm.robot.neutral
-        self._frame.jacobian(neutral)  # compiles now, and not at the first goal
+        samples = np.random.default_rng(0).uniform(-1, 1, (4, len(arm.joints)))
+        self._rank = int(np.linalg.matrix_rank(self._jacobians(samples, neutral), 1e-6).max())
+        # This compiles it all now, and not at the first goal.
         self._solver.solve(self._frame.pose(neutral), neutral, _IK_TOLERANCE, restarts=False)
 
     def pose(self, q: Array, posture: Array) -> Array:
@@ -43,9 +46,12 @@ class Tool:
         return found.q[self._arm.q_indices]
 
     def trace(
-        self, path: PosePath, base: Array, start: State, time: float, posture: Array
+        self, path: PosePath, base: Array, start: State, time: float, posture: Array, home: Array
     ) -> Waypoints:
-        """Joint waypoints after `time` that take the tool along a path in the frame `base`."""
+        """Joint waypoints after `time` that take the tool along a path in the frame `base`.
+
+        Joints that the tool does not need drift toward `home`, as far as the tool travels.
+        """
         if path.times[-1] - time > MAX_PATH_DURATION:
             raise ArgumentError(f"it lasts over {MAX_PATH_DURATION:g} s")
         state = self._pose_state(start, base, posture)
@@ -66,7 +72,11 @@ class Tool:
         times = np.linspace(time, spline.end, count + 1)[1:]
         poses = spline.state(times).q
         q, solved = start.q, []
-        for t, pose in zip(times, poses, strict=True):
+        steps = np.linalg.norm(np.diff(np.vstack([state.q, poses]), axis=0), axis=1)
+        for t, pose, step in zip(times, poses, steps, strict=True):
+            if len(q) > self._rank:
+                spare = np.linalg.svd(self._jacobians(q, posture))[2][self._rank :]
+                q = q + min(_PULL * step, 1.0) * spare.T @ (spare @ (home - q))
             q = self.reach(base @ matrix_of(pose), q, posture, f"the path at {t - time:.2f} s")
             solved.append(q)
         if not last.v.any():
@@ -76,9 +86,22 @@ class Tool:
         v = np.gradient(joints, np.append(time, times), axis=0, edge_order=2 if count > 1 else 1)
         return Waypoints(times, joints[1:], v[1:])
 
+    def require_regular(self, points: Waypoints, time: float, posture: Array, least: float) -> None:
+        strengths = np.linalg.svd(self._jacobians(points.positions, posture), compute_uv=False)
+        ratios = strengths[:, self._rank - 1] / np.maximum(strengths[:, 0], 1e-300)
+        if ratios.min() < least:
+            k = int(ratios.argmin())
+            raise ArgumentError(
+                f"the path meets a singularity at {points.times[k] - time:.2f} s: the Jacobian's "
+                f"singular values have a ratio of {ratios[k]:.2g}, under move.singularity"
+            )
+
+    def _jacobians(self, q: Array, posture: Array) -> Array:
+        return self._frame.jacobian(self._arm.whole(q, posture))[..., self._arm.v_indices]
+
     def _pose_state(self, start: State, base: Array, posture: Array) -> State:
         def twist(q: Array, v: Array) -> Array:
-            J = self._frame.jacobian(self._arm.whole(q, posture))[:, self._arm.v_indices]
+            J = self._jacobians(q, posture)
             in_base: Array = ((J @ v).reshape(2, 3) @ base[:3, :3]).ravel()
             return in_base
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..codegen import Array
 from ..errors import ArgumentError
 from .envelope import Envelope
-from .spline import Spline, State
+from .spline import ROWS, Spline, State
 from .waypoints import Waypoints, segments_through, starting_from
 
 NEAR = 0.05  # rad or m: an offset from the reference that is faded out
@@ -21,19 +21,22 @@ def follow(points: Waypoints, start: State, time: float, envelope: Envelope) -> 
     ahead = points.times > time + _INSTANT
     if not ahead.any():
         raise ArgumentError("all its points are at or before the present, so the arm would jump")
-    if not ahead[0]:
-        # It is under way already. Keep its shape, and fade out our offset from it.
-        literal = _ending_at_rest(points, None, envelope).since(time)
-        offset = State(*np.subtract(start, literal.state(time)))
-        farthest = int(np.abs(offset.q).argmax())
-        if abs(offset.q[farthest]) <= NEAR:
-            return literal + _fade(offset, time, envelope)
+    direct = _ending_at_rest(starting_from(start, time, points[ahead]), start, envelope)
+    if ahead[0]:
+        return direct
+    # It is under way already. Keep its shape, and fade out our offset from it.
+    literal = _ending_at_rest(points, None, envelope).since(time)
+    offset = State(*np.subtract(start, literal.state(time)))
+    farthest = int(np.abs(offset.q).argmax())
+    if abs(offset.q[farthest]) > NEAR:
         if points.times[~ahead][-1] == points.times[0] >= time - _INSTANT:
             raise ArgumentError(
                 f"its first point is due at once, and joint {envelope.names[farthest]!r} is "
                 f"{abs(offset.q[farthest]):.3g} away from it"
             )
-    return _ending_at_rest(starting_from(start, time, points[ahead]), start, envelope)
+        if not replace(envelope, acceleration=envelope.deceleration).breach(direct):
+            return direct
+    return literal + _fade(offset, time, envelope)
 
 
 def _ending_at_rest(points: Waypoints, start: State | None, envelope: Envelope) -> Spline:
@@ -75,3 +78,24 @@ def nearest_turn(points: Waypoints, q: Array, continuous: Array) -> Waypoints:
     """Continuous joints start by the shorter way, and then take the points literally."""
     turns = np.round((q - points.positions[0]) / (2 * np.pi)) * continuous
     return replace(points, positions=points.positions + 2 * np.pi * turns)
+
+
+def integrated(points: Waypoints, start: State, time: float) -> Waypoints:
+    """The points after `time`, with the positions that their velocities lead to."""
+    assert points.velocities is not None
+    ahead = points.times > time + _INSTANT
+    if not ahead.any():
+        raise ArgumentError("all its points are at or before the present")
+    v = np.vstack([start.v, points.velocities[ahead]])
+    steps = 0.5 * (v[:-1] + v[1:]) * np.diff(points.times[ahead], prepend=time)[:, None]
+    return replace(points[ahead], positions=start.q + steps.cumsum(axis=0))
+
+
+def efforts_through(times: Array, efforts: Array, present: Array, time: float) -> Spline:
+    """No motion, and an effort that goes from `present` straight through the rest, and stays."""
+    ahead = times > time + _INSTANT
+    knots = np.append(time, times[ahead])
+    values = np.vstack([present if ahead[0] else efforts[~ahead][-1], efforts[ahead]])
+    segments = np.zeros((len(knots), ROWS, len(present)))
+    segments[:, 6], segments[:-1, 7] = values, np.diff(values, axis=0) / np.diff(knots)[:, None]
+    return Spline(knots, segments)

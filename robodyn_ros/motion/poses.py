@@ -12,7 +12,8 @@ from .spline import Spline, State
 from .waypoints import Waypoints, segments_through, starting_from
 
 _QUATERNION_SLACK = 0.05  # of its length
-_CORNER = np.cos(np.radians(40))  # a path without velocities stops where it turns more sharply
+# A path without velocities stops where it turns more sharply, or a curve would bulge more.
+_CORNER, _BULGE = np.radians(40), 5e-4  # rad, m
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,10 @@ def pose_spline(points: Waypoints, start: State, time: float) -> tuple[Spline, S
     if points.velocities is None:
         chords = np.diff(points.positions, axis=0)
         lengths = np.linalg.norm(chords, axis=1)
-        straight = (chords[:-1] * chords[1:]).sum(axis=1) > _CORNER * lengths[:-1] * lengths[1:]
-        stops[1:1] = (np.flatnonzero(~straight) + 1).tolist()
+        cosines = (chords[:-1] * chords[1:]).sum(axis=1) / (lengths[:-1] * lengths[1:] + 1e-300)
+        turns = np.arccos(np.clip(cosines, -1.0, 1.0))
+        bulges = turns * np.maximum(lengths[:-1], lengths[1:]) / 8
+        stops[1:1] = (np.flatnonzero((turns > _CORNER) | (bulges > _BULGE)) + 1).tolist()
     runs = [
         segments_through(points[first : last + 1], None if first else start)
         for first, last in pairwise(stops)

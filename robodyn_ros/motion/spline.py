@@ -62,8 +62,13 @@ class Spline:
 
     @staticmethod
     def move(start: State, goal: Array, time: float, duration: float) -> Spline:
-        segment = quintics(np.array([duration]), start, State.at_rest(goal))
-        return Spline.ending_at([time, time + duration], segment, goal)
+        return Spline.between(start, State.at_rest(goal), time, duration)
+
+    @staticmethod
+    def between(start: State, end: State, time: float, duration: float) -> Spline:
+        """If `end` is in motion, something else must take over before it."""
+        segment = quintics(np.array([duration]), start, end)
+        return Spline.ending_at([time, time + duration], segment, end.q)
 
     @property
     def end(self) -> float:
@@ -76,8 +81,14 @@ class Spline:
 
     def state(self, time: ArrayLike) -> State:
         """At one time, or along a leading axis at several."""
-        rows = np.moveaxis(self._expanded_at(np.asarray(time)), -2, 0)
+        rows = np.moveaxis(self.expanded_at(np.asarray(time)), -2, 0)
         return State(rows[0], rows[1], 2 * rows[2])
+
+    def effort(self, time: ArrayLike) -> Array:
+        return self.expanded_at(np.asarray(time))[..., 6, :]
+
+    def without_effort(self) -> Spline:
+        return Spline(self.times, self.segments * (np.arange(ROWS) < 6)[:, None])
 
     def delayed(self, delay: float) -> Spline:
         return Spline(self.times + delay, self.segments)
@@ -85,7 +96,7 @@ class Spline:
     def since(self, time: float) -> Spline:
         """Without what comes before `time`."""
         first = np.searchsorted(self.times, time, side="right")
-        segments = np.concatenate([self._expanded_at(np.array([time])), self.segments[first:]])
+        segments = np.concatenate([self.expanded_at(np.array([time])), self.segments[first:]])
         return Spline(np.append(time, self.times[first:]), segments)
 
     def then(self, later: Spline) -> Spline:
@@ -98,9 +109,9 @@ class Spline:
 
     def __add__(self, other: Spline) -> Spline:
         times = np.union1d(self.times, other.times)
-        return Spline(times, self._expanded_at(times) + other._expanded_at(times))
+        return Spline(times, self.expanded_at(times) + other.expanded_at(times))
 
-    def _expanded_at(self, times: Array) -> Array:
+    def expanded_at(self, times: Array) -> Array:
         """Segments that start at `times` and go on as this spline does (a Taylor shift)."""
         index = np.maximum(np.searchsorted(self.times, times, side="right") - 1, 0)
         elapsed = np.maximum(times - self.times[index], 0.0)[..., None, None]

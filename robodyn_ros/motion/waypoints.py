@@ -29,10 +29,28 @@ class Waypoints:
     efforts: Array | None = None
 
     def __getitem__(self, index: Any) -> Waypoints:
-        """Some rows, or with a second index some columns."""
-        rows = index[0] if isinstance(index, tuple) else index
+        """Some rows."""
         arrays = {name: x[index] for name in FIELDS if (x := getattr(self, name)) is not None}
-        return replace(self, times=self.times[rows], **arrays)
+        return replace(self, times=self.times[index], **arrays)
+
+    def paced(self, zero: float, scale: float) -> Waypoints:
+        """Starting at `zero`, at `scale` times the speed."""
+        v, a = self.velocities, self.accelerations
+        return replace(
+            self,
+            times=zero + self.times / scale,
+            velocities=None if v is None else v * scale,
+            accelerations=None if a is None else a * scale**2,
+        )
+
+    def widened(self, places: list[int], q: Array) -> Waypoints:
+        """With each column at its place among those of `q`. The others stay at `q`."""
+        arrays = {}
+        for name in FIELDS:
+            if (given := getattr(self, name)) is not None:
+                arrays[name] = np.tile(q * (name == "positions"), (len(given), 1))
+                arrays[name][:, places] = given
+        return replace(self, **arrays)
 
     def require_sound(self) -> None:
         require_count(len(self.times))
@@ -80,9 +98,6 @@ def segments_through(points: Waypoints, start: State | None = None) -> tuple[Arr
     if start is not None:
         leaving[0] = start.a
     segments = quintics(T, State(q[:-1], v[:-1], leaving), State(q[1:], v[1:], arriving))
-    if points.efforts is not None:
-        segments[:, 6] = points.efforts[:-1]
-        segments[:, 7] = np.diff(points.efforts, axis=0) / T[:, None]
     return segments, State(q[-1], v[-1], arriving[-1])
 
 

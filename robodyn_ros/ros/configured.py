@@ -1,7 +1,7 @@
 """A node whose parameters are a settings class, and that finds its robot's description."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import (
@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import String
 
 from ..errors import ArgumentError, RobodynError
-from ..parameters import Declaration, Number, declarations, parse, values_of
+from ..parameters import Declaration, Number, declarations, declared_as, parse, values_of
 from ..robot.settings import RobotSettings
 from ..robot.setup import description_of
 from . import qos
@@ -30,7 +30,11 @@ _REMINDER = 5.0  # s
 def own_values(values: Mapping[str, object], group: type, sibling: type) -> dict[str, object]:
     """`sibling` is the other node's settings: one file may serve both, so its names pass."""
     foreign = dict(declarations(sibling)).keys() - dict(declarations(group)).keys()
-    return {k: v for k, v in values.items() if k not in foreign and not k.startswith(_ROS_OWN)}
+    return {
+        name: value
+        for name, value in values.items()
+        if declared_as(name, foreign)[0] not in foreign and not name.startswith(_ROS_OWN)
+    }
 
 
 def latched_description(process: Process, node: Any, patience: float) -> str | None:
@@ -53,23 +57,20 @@ class Configured(Generic[Settings]):
         self.process, self.node = process, process.create_node(name)
         self.log = self.node.get_logger()
         values = process.arguments.values(self.node.get_fully_qualified_name())
-        known = dict(declarations(group))
         self._values = own_values(values, group, sibling)
         self.settings: Settings = parse(group, self._values)
         simulated = values.get("use_sim_time") or False
         if not isinstance(simulated, bool):
             raise ArgumentError(f"use_sim_time must be true or false, not {simulated!r:.40}")
         self.use_sim_time = simulated
-        for name, value in values_of(self.settings):
-            shown = list(value) if isinstance(value, tuple) else value
-            self.node.declare_parameter(
-                name, None if shown == [] else shown, _descriptor(known[name])
-            )
 
     def follow_clock(self) -> None:
         self.node.set_parameters([Parameter("use_sim_time", value=self.use_sim_time)])
 
-    def accept_changes(self) -> None:
+    def offer_parameters(self, joints: Sequence[str]) -> None:
+        for name, value, declared in values_of(self.settings, joints):
+            shown = list(value) or None if isinstance(value, tuple) else value
+            self.node.declare_parameter(name, shown, _descriptor(declared))
         self.node.add_on_set_parameters_callback(self._on_change)
 
     def reconfigure(self, settings: Settings) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
@@ -29,7 +30,11 @@ from .messages import GOAL_TOPICS, message_of
 from .running import Process, steady_timer
 from .wire import time_message
 
+if TYPE_CHECKING:
+    from .action import TrajectoryAction
+
 _WATCH_PERIOD, _REPORT_PERIOD = 0.02, 0.1  # s
+_FAREWELL = 0.2  # s in which the client of an aborted goal may fetch its result
 
 
 def run(process: Process) -> None:
@@ -47,6 +52,7 @@ class Controller(Configured[ControllerSettings]):
         super().__init__(process, CONTROLLER, ControllerSettings, SimulatorSettings)
         require_complete(self.settings)
         self._loop = LoopHandle(process)
+        self._action: TrajectoryAction | None = None
 
     def start(self) -> None:
         node, settings, description = self.node, self.settings, self.description()
@@ -75,7 +81,7 @@ class Controller(Configured[ControllerSettings]):
         self._health = Health(node, arm, assignment.states_topic, self._loop.pid)
         self._states = self._clock_at_state = 0
         self.follow_clock()
-        self.accept_changes()
+        self.offer_parameters(arm.names)
         self._offer()
         self.log.info(
             f"ready, on the {arm.robot.backend} back end. Joints: {', '.join(arm.names)}. "
@@ -84,7 +90,14 @@ class Controller(Configured[ControllerSettings]):
         )
 
     def close(self) -> None:
-        self._loop.close()
+        try:
+            if self._action and self._action.busy:
+                self._loop.ask(orders.Enable(False))
+                deadline = monotonic() + _FAREWELL
+                while monotonic() < deadline:
+                    self.process.spin(_WATCH_PERIOD)
+        finally:
+            self._loop.close()
 
     def reconfigure(self, settings: ControllerSettings) -> None:
         self._commander.retune(settings)
@@ -97,7 +110,17 @@ class Controller(Configured[ControllerSettings]):
                 kind, f"~/{topic}", partial(self._on_goal, topic, read), qos.QUEUED
             )
         node.create_service(SetBool, "~/enable", self._on_enable)
+        node.create_service(SetBool, "~/pause", self._on_pause)
         node.create_service(Trigger, "~/reset_fault", self._on_reset_fault)
+        try:
+            from .action import TrajectoryAction
+        except ImportError:
+            self.log.warning(
+                "control_msgs is not installed, so ~/follow_joint_trajectory and ~/controller_state "
+                "are not offered; ~/joint_trajectory works"
+            )
+        else:
+            self._action = TrajectoryAction(node, self._arm.names, self._commander, self._health)
         steady_timer(node, _WATCH_PERIOD, self._watch)
         steady_timer(node, _REPORT_PERIOD, self._report)
 
@@ -116,6 +139,14 @@ class Controller(Configured[ControllerSettings]):
             return response
         return self._answer(orders.Enable(request.data), response)
 
+    def _on_pause(self, request: Any, response: Any) -> Any:
+        try:
+            self._commander.pause(request.data)
+            response.success, response.message = True, "paused" if request.data else "resumed"
+        except ArgumentError as error:
+            response.success, response.message = False, str(error)
+        return response
+
     def _on_reset_fault(self, _: Any, response: Any) -> Any:
         return self._answer(orders.ResetFault(), response)
 
@@ -127,11 +158,13 @@ class Controller(Configured[ControllerSettings]):
 
     def _watch(self) -> None:
         clock = self.node.get_clock().now().nanoseconds
-        status, timeout = self._loop.ask(orders.Report()), self.settings.faults.state_timeout
+        status, timeout = self._commander.poll(), self.settings.faults.state_timeout
         if status.states != self._states or not 0 < self._clock_at_state <= clock:
             self._states, self._clock_at_state = status.states, clock
         elif self.use_sim_time and clock - self._clock_at_state > 1e9 * timeout:
             self._loop.ask(orders.StatesStopped())
+        if self._action:
+            self._action.publish_state(status)
         if self._tool and status.states and self._poses.get_subscription_count():
             pose = pose_of(self._tool.pose(np.array(status.posture)))
             message = message_of(PoseGoal(pose, self._arm.robot.link_names[0]))
@@ -144,4 +177,5 @@ class Controller(Configured[ControllerSettings]):
             self._health.waiting = self._order.unsettled
             if self._enable_when_checked and not self._order.unsettled:
                 self._enable_when_checked = bool(self._loop.ask(orders.Enable(True)).refusal)
+        self._health.paused = self._commander.paused
         self._health.report(self._loop.ask(orders.Report()), self.settings, self._loop.step_times)

@@ -29,6 +29,7 @@ class Health:
         self._gains: tuple[object, str | None] = None, None
         self._accepted = self._refused = 0
         self._refusal: tuple[str, float] = "", -np.inf
+        self.paused = False
         self.waiting: str | None = None  # why start_enabled has not taken effect
 
     def accepted(self) -> None:
@@ -52,6 +53,7 @@ class Health:
         self._last, self._doubts = status, doubts
         values = {
             "mode": settings.mode,
+            "paused": self.paused,
             **loop_values(status, step_times),
             "goals_accepted": self._accepted,
             "goals_refused": self._refused,

@@ -32,10 +32,11 @@ def joint_goal(message: Any) -> JointGoal:
         _table([getattr(point, field) for point in points], len(names), field)
         for field in _POINT_FIELDS
     ]
-    if arrays[0] is None:
-        raise ArgumentError("its points have no positions")
-    waypoints = Waypoints(_times(points), arrays[0], *arrays[1:])
-    return JointGoal(names, waypoints, nanoseconds(message.header.stamp))
+    if arrays[0] is None and arrays[1] is None:
+        raise ArgumentError("its points have neither positions nor velocities")
+    positions = np.zeros((len(points), len(names))) if arrays[0] is None else arrays[0]
+    waypoints = Waypoints(_times(points), positions, *arrays[1:])
+    return JointGoal(names, waypoints, nanoseconds(message.header.stamp), arrays[0] is None)
 
 
 def pose_goal(message: Any) -> PoseGoal:

@@ -89,9 +89,11 @@ class RosRig:
     def retune(self, values: Values) -> None:
         self.client.set_parameters(CONTROLLER, values)
 
-    def push(self, force: Sequence[float], duration: float) -> None:
-        values = {"push.force": [*map(float, force)], "push.duration": float(duration)}
+    def alter(self, values: Values) -> None:
         self.client.set_parameters(SIMULATOR, values)
+
+    def push(self, force: Sequence[float], duration: float) -> None:
+        self.alter({"push.force": [*map(float, force)], "push.duration": float(duration)})
         answer = self.client.call(Trigger, f"{SIMULATOR}/push")
         if not answer.success:
             raise ArgumentError(answer.message)

@@ -47,7 +47,7 @@ class Simulator(Configured[SimulatorSettings]):
         self._needed = len(route.topics)  # messages in one answer
         self._open_topics(description)
         self.use_sim_time = False  # it makes its own time
-        self.accept_changes()
+        self.offer_parameters(arm.names)
         node.create_service(SetBool, "~/pause", self._on_pause)
         node.create_service(Trigger, "~/reset", self._on_reset)
         node.create_service(Trigger, "~/push", self._on_push)

@@ -19,6 +19,8 @@ from .settings import SimulatorSettings
 
 Values = Mapping[str, object]  # of parameters, by their dotted names
 
+_POLLING = 20  # steps, as the node has at 1 kHz
+
 # What sim.launch.py sets too.
 SIMULATED: Values = {"robot_adds_gravity": False, "start_enabled": True}
 
@@ -53,6 +55,9 @@ class Rig(Protocol):
 
     def retune(self, values: Values) -> None:
         """Change parameters of the controller."""
+
+    def alter(self, values: Values) -> None:
+        """Change parameters of the simulator."""
 
     def push(self, force: Sequence[float], duration: float) -> None:
         """On the simulated tool, in the root's axes."""
@@ -95,15 +100,20 @@ class LocalRig:
             self.now += self.plant.dt
             if state := self._exchange():
                 rows.append((self.plant.time, state))
+            if self.commander.pursuit and not self.plant.steps % _POLLING:
+                self.commander.poll()
         return Trace.of(rows, self._columns)
 
     def retune(self, values: Values) -> None:
         self.commander.retune(parse(ControllerSettings, {**self._controller, **values}))
         self._controller.update(values)
 
+    def alter(self, values: Values) -> None:
+        self.plant.configure(parse(SimulatorSettings, {**self._simulator, **values}))
+        self._simulator.update(values)
+
     def push(self, force: Sequence[float], duration: float) -> None:
-        self._simulator.update({"push.force": force, "push.duration": duration})
-        self.plant.configure(parse(SimulatorSettings, self._simulator))
+        self.alter({"push.force": force, "push.duration": duration})
         self.plant.push()
 
     def transmit(self, reading: Reading) -> Sequence[Reading]:

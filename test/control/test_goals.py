@@ -31,7 +31,7 @@ def tool_pose(oracle, q):
 
 def test_joints_match_by_name(rig):
     goal = move(rig, HOME + SWEEP, 1.5)
-    rig.send(JointGoal(goal.names[::-1], goal.points[:, ::-1]))
+    rig.send(JointGoal(goal.names[::-1], goal.points.widened([6, 5, 4, 3, 2, 1, 0], HOME)))
     assert rig.advance(2.0).positions[-1] == pytest.approx(HOME + SWEEP, abs=1e-6)
 
 
@@ -72,7 +72,10 @@ def _with(field, change):
         (lambda g: replace(g, points=g.points[:0]), "it has 0 points"),
         (lambda g: replace(g, names=("panda_jiont1", *g.names[1:])), "Did you mean 'panda_joint1'"),
         (lambda g: replace(g, names=(g.names[1], *g.names[1:])), "'panda_joint2' twice"),
-        (lambda g: JointGoal(g.names[1:], g.points[:, 1:]), "lacks the joints panda_joint1"),
+        (
+            lambda g: JointGoal(g.names[1:], Waypoints(g.points.times, HOME[None, 1:])),
+            "lacks the joints panda_joint1",
+        ),
         (lambda g: replace(g, stamp=1_800_000_000 * 10**9), "do both use the same clock"),
         (lambda g: PoseGoal(np.array([2.0, 0, 0, 0, 0, 0, 1])), "out of reach"),
         (lambda g: PoseGoal(np.array([0.4, 0, 0.4, 0, 0, 0, 0])), "quaternion has length 0"),

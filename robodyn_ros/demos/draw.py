@@ -1,0 +1,67 @@
+"""The tool draws a flower, from one Cartesian trajectory."""
+
+import numpy as np
+
+from ..codegen import Array
+from ..control.goals import PathGoal
+from ..errors import ArgumentError
+from ..motion import Spline, State
+from ..motion.poses import PosePath, pose_of
+from ..simulation.rig import Rig
+from .plotting import Curve, Panel, figure
+from .staging import Scene
+from .steps import advance, say, tool_poses
+
+_DURATION = 8.0  # s
+_POINTS = 400
+_RADII = 0.08, 0.04, 0.02, 0.01  # m, tried in turn
+
+
+def run(rig: Rig, scene: Scene) -> bytes:
+    """Returns a PNG."""
+    advance(rig, 0.1)
+    plane, (radius, path) = _plane(rig, scene), _send_largest(rig, scene)
+    say(f"Drawing a flower {2e3 * radius:.0f} mm across, in {_DURATION:g} s.")
+    times, positions = advance(rig, _DURATION + 0.3)
+    drawn = tool_poses(rig, positions)[:, :3, 3] - path.poses[-1, :3]
+    wanted = radius * _flower(times) @ plane
+    error = 1e3 * np.linalg.norm(drawn - wanted, axis=1)
+    say(f"    the drawn line is within {error.max():.2g} mm of the wanted one, at each moment")
+    lines = [
+        Curve(label, *(1e3 * points @ plane.T).T)
+        for label, points in (("wanted", wanted), ("drawn", drawn))
+    ]
+    panels = [
+        Panel("The wanted and the drawn line", "mm", lines, outline=True),
+        Panel("Their distance", "mm", [Curve("drawn to wanted", times, error)]),
+    ]
+    return figure(f"{rig.arm.robot.name} in simulation, with an exact model, at 1 kHz", panels)
+
+
+def _flower(times: Array) -> Array:
+    """Five petals of about unit radius, from the origin and back, starting and ending at rest."""
+    turn = Spline.move(State.at_rest(np.zeros(1)), np.full(1, 2 * np.pi), 0.0, _DURATION)
+    angle = turn.state(times).q
+    points: Array = (0.8 + 0.2 * np.cos(5 * angle)) * np.hstack([np.cos(angle), np.sin(angle)])
+    return points - np.array([1.0, 0.0])
+
+
+def _plane(rig: Rig, scene: Scene) -> Array:
+    """Two horizontal axes, of which the first points away from the base."""
+    x, y, _ = tool_poses(rig, scene.start)[:3, 3]
+    heading = np.arctan2(y, x)
+    return np.array([[np.cos(heading), np.sin(heading), 0], [-np.sin(heading), np.cos(heading), 0]])
+
+
+def _send_largest(rig: Rig, scene: Scene) -> tuple[float, PosePath]:
+    times = np.linspace(0, _DURATION, _POINTS + 1)[1:]
+    for radius in _RADII:
+        poses = np.tile(pose_of(tool_poses(rig, scene.start)), (_POINTS, 1))
+        poses[:, :3] += radius * _flower(times) @ _plane(rig, scene)
+        try:
+            rig.send(PathGoal(path := PosePath(times, poses)))
+        except ArgumentError as error:
+            refusal = error
+        else:
+            return radius, path
+    raise ArgumentError(f"this arm cannot draw with its tool held at one angle: {refusal}")

@@ -1,0 +1,134 @@
+"""What joint_trajectory_controller offers through control_msgs: the action and the state.
+
+Only the fields that all distributions have are set.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from control_msgs.action import FollowJointTrajectory
+from control_msgs.msg import JointTrajectoryControllerState
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.task import Future
+from trajectory_msgs.msg import JointTrajectoryPoint
+
+from ..control.commander import Commander
+from ..control.orders import Report, Status
+from ..control.pursuit import Code, Outcome, Pursuit, Wishes
+from ..errors import ArgumentError
+from . import qos
+from .health import Health
+from .messages import joint_goal
+from .running import steady_timer
+from .wire import nanoseconds, time_message
+
+_ACTION = "follow_joint_trajectory"
+_FEEDBACK_PERIOD = 0.05  # s
+
+
+class TrajectoryAction:
+    def __init__(
+        self, node: Any, names: Sequence[str], commander: Commander, health: Health
+    ) -> None:
+        self._node, self._names, self._commander, self._health = node, [*names], commander, health
+        self._open: dict[bytes, tuple[Any, Pursuit]] = {}  # goals without a result yet, by id
+        self._server = ActionServer(
+            node,
+            FollowJointTrajectory,
+            f"~/{_ACTION}",
+            self._await_outcome,
+            goal_callback=self._on_goal,
+            handle_accepted_callback=self._on_accepted,
+            cancel_callback=self._on_cancel,
+        )
+        self._states = node.create_publisher(
+            JointTrajectoryControllerState, "~/controller_state", qos.QUEUED
+        )
+        steady_timer(node, _FEEDBACK_PERIOD, self._send_feedback)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._open)
+
+    def publish_state(self, status: Status) -> None:
+        if status.states and self._states.get_subscription_count():
+            state = self._headed(JointTrajectoryControllerState(), status)
+            state.reference, state.feedback, state.error = self._points(status)
+            state.output.effort = status.command
+            if hasattr(state, "speed_scaling_factor"):
+                state.speed_scaling_factor = self._commander.rate
+            self._states.publish(state)
+
+    def _on_goal(self, request: Any) -> Any:
+        """The motion starts here, since only planning tells whether the goal can be accepted."""
+        try:
+            if request.multi_dof_trajectory.points:
+                raise ArgumentError("multi_dof_trajectory is not supported")
+            self._accepted = self._commander.pursue_to_the_end(
+                joint_goal(request.trajectory),
+                _wishes(request),
+                self._node.get_clock().now().nanoseconds,
+            )
+        except ArgumentError as error:
+            self._health.refused(_ACTION, error)
+            return GoalResponse.REJECT
+        self._health.accepted()
+        return GoalResponse.ACCEPT
+
+    def _on_accepted(self, handle: Any) -> None:
+        self._open[_id(handle)] = handle, self._accepted
+        handle.execute()
+
+    def _on_cancel(self, handle: Any) -> Any:
+        entry = self._open.get(_id(handle))
+        stopped = entry and self._commander.cancel(entry[1])
+        return CancelResponse.ACCEPT if stopped else CancelResponse.REJECT
+
+    async def _await_outcome(self, handle: Any) -> Any:
+        pursuit, ended = self._open[_id(handle)][1], Future(executor=self._node.executor)
+        pursuit.on_end = ended.set_result
+        outcome: Outcome = pursuit.outcome or await ended
+        del self._open[_id(handle)]
+        if outcome.cancelled and handle.is_cancel_requested:
+            handle.canceled()
+        elif outcome.code is Code.SUCCESSFUL and not outcome.cancelled:
+            handle.succeed()
+        else:
+            handle.abort()
+            self._node.get_logger().warning(f"aborted a goal: {outcome.words}")
+        return FollowJointTrajectory.Result(
+            error_code=int(outcome.code), error_string=outcome.words
+        )
+
+    def _send_feedback(self) -> None:
+        for handle, pursuit in self._open.values():
+            if not pursuit.outcome:
+                status = self._commander.order(Report())
+                feedback = self._headed(FollowJointTrajectory.Feedback(), status)
+                feedback.desired, feedback.actual, feedback.error = self._points(status)
+                handle.publish_feedback(feedback)
+
+    def _headed(self, message: Any, status: Status) -> Any:
+        message.header.stamp, message.joint_names = time_message(status.stamp), self._names
+        return message
+
+    def _points(self, status: Status) -> list[Any]:
+        """The reference, the measurement, and the first less the second."""
+        reference = status.reference if status.commanding else status.measured
+        rows = reference, status.measured, np.subtract(reference, status.measured).tolist()
+        points = [JointTrajectoryPoint(positions=q, velocities=v) for q, v in rows]
+        points[0].accelerations = self._commander.course(status).plan.state(status.time).a.tolist()
+        return points
+
+
+def _id(handle: Any) -> bytes:
+    return bytes(handle.goal_id.uuid)
+
+
+def _wishes(request: Any) -> Wishes:
+    path, goal = (
+        [(each.name, each.position, each.velocity) for each in tolerances]
+        for tolerances in (request.path_tolerance, request.goal_tolerance)
+    )
+    return Wishes(path, goal, nanoseconds(request.goal_time_tolerance) / 1e9)
