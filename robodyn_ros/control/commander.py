@@ -25,7 +25,7 @@ _ATTEMPTS = 8
 _LONGEST_PAUSING, _LONGEST_CANCELLING = 200.0, 3.0  # times the usual time to stop
 _AT_REST = 1e-3  # rad/s or m/s
 
-# From the old course, the status and the lead: the new course and its deadline, as in orders.Follow.
+# From the old course, the status and the lead: the new course, and its deadline for the loop.
 _Changed = tuple[Course, float | None] | None
 _Change = Callable[[Course, Status, float], _Changed]
 
@@ -206,7 +206,7 @@ class Commander:
         now, resting = status.time, status.time >= old.plan.end
         time, fits = now if resting else now + lead, partial(self._fits, status)
         course = replace(old, start=now).repaced(rate, time, self._planner.envelope, fits, stretch)
-        return course and (course, None if resting else time)
+        return (course, None if resting else time) if course else None
 
     def _fits(self, status: Status, motion: Spline) -> bool:
         planner, posture = self._planner, np.array(status.posture)

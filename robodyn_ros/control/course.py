@@ -56,7 +56,7 @@ class Course:
         fits: Callable[[Spline], bool],
         stretch: float,
     ) -> Course | None:
-        """With the quickest change to `rate` that fits, of up to `stretch` times the usual length."""
+        """With the quickest change to `rate` that fits, up to `stretch` times the usual one."""
         s, present, _ = self.pace.at(time)
         speed = np.abs(self.path.state(s + _FORESIGHT).v).max(axis=0) * abs(rate - present)
         usual = max(

@@ -49,7 +49,8 @@ class Loads:
                 )
                 words = words or (
                     f"joint {self._arm.names[j]!r} would pass its effort limit of "
-                    f"{self._limits[j]:.5g}: {still[k, j] + moving[k, j]:.5g} at {part[k] - start:.3f} s"
+                    f"{self._limits[j]:.5g}: {still[k, j] + moving[k, j]:.5g} "
+                    f"at {part[k] - start:.3f} s"
                 )
                 # Inertial torques fall with the square of the speed.
                 room = np.maximum(self._limits - np.sign(still + moving) * still, 0.0)[over]

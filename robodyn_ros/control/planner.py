@@ -13,7 +13,7 @@ from ..motion import Spline, State, Waypoints
 from ..motion.cartesian import Tool, require_short
 from ..motion.joining import efforts_through, follow, integrated, move_to, nearest_turn
 from ..motion.poses import PosePath, matrix_of, require_poses
-from ..motion.streaming import chase
+from ..motion.streaming import Stream
 from ..robot.setup import Arm
 from .goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
 from .loads import Loads
@@ -46,6 +46,7 @@ class Planner:
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
         self._arm, self.envelope = arm, envelope_of(arm, settings)
         self._tool = Tool(arm, arm.tool) if arm.tool else None
+        self._stream = Stream(self.envelope)
         self._home: Array | None = None  # where the present run of goals for the tool began
         self.configure(settings)
         neutral = arm.robot.neutral
@@ -121,10 +122,9 @@ class Planner:
         else:
             continuous = np.array([body.continuous for body in self._arm.bodies])
             points = nearest_turn(points, q, continuous)
-        limits = self.envelope
-        motion = chase(points, start, time, limits) or follow(points, start, time, limits)
+        motion = self._through(points, start, time)
         if not named.all():  # the others brake
-            braking = limits.stop(State(q, v * ~named, a * ~named), time)
+            braking = self.envelope.stop(State(q, v * ~named, a * ~named), time)
             motion = motion + braking + Spline.holding(-q, time)
         use = self._settings.trajectory.effort
         if points.efforts is None or use == "ignore":
@@ -159,8 +159,10 @@ class Planner:
         start, time, posture = opening.start, opening.time, opening.posture
         points = self._tool.trace(path, base, start, time, posture, self._preferred(opening))
         self._tool.require_regular(points, time, posture, self._settings.move.singularity)
-        limits = self.envelope
-        return chase(points, start, time, limits) or follow(points, start, time, limits)
+        return self._through(points, start, time)
+
+    def _through(self, points: Waypoints, start: State, time: float) -> Spline:
+        return self._stream.chase(points, start, time) or follow(points, start, time, self.envelope)
 
     def _preferred(self, opening: Opening) -> Array:
         home = opening.start.q if self._home is None else self._home

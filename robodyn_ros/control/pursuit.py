@@ -55,13 +55,13 @@ def tolerances_of(arm: Arm, settings: ControllerSettings, wishes: Wishes) -> Tol
     for table, defaults, wished in zip(
         tables, (given.trajectory, given.goal), (wishes.path, wishes.goal), strict=True
     ):
-        for name, *values in [*defaults, *wished]:
+        for name, *numbers in [*defaults, *wished]:
             if name not in arm.names:
                 raise ArgumentError(
                     f"a tolerance names an {unknown_name('joint', name, arm.names)}"
                 )
             column = table[:, arm.names.index(name)]
-            column[: len(values)] = [*map(_overridden, column, values)]
+            column[: len(numbers)] = [*map(_overridden, column, np.array(numbers))]
     return Tolerances(
         tables[0], tables[1], _overridden(given.goal_time or _GOAL_TIME, wishes.goal_time)
     )

@@ -43,7 +43,8 @@ def _flower(times: Array) -> Array:
     turn = Spline.move(State.at_rest(np.zeros(1)), np.full(1, 2 * np.pi), 0.0, _DURATION)
     angle = turn.state(times).q
     points: Array = (0.8 + 0.2 * np.cos(5 * angle)) * np.hstack([np.cos(angle), np.sin(angle)])
-    return points - np.array([1.0, 0.0])
+    points[:, 0] -= 1.0
+    return points
 
 
 def _plane(rig: Rig, scene: Scene) -> Array:
@@ -58,10 +59,22 @@ def _send_largest(rig: Rig, scene: Scene) -> tuple[float, PosePath]:
     for radius in _RADII:
         poses = np.tile(pose_of(tool_poses(rig, scene.start)), (_POINTS, 1))
         poses[:, :3] += radius * _flower(times) @ _plane(rig, scene)
+        if len(rig.arm.names) < 6:
+            poses[:, 3:] = _possible_turns(rig, scene, poses[:, :3])
         try:
             rig.send(PathGoal(path := PosePath(times, poses)))
         except ArgumentError as error:
             refusal = error
         else:
             return radius, path
-    raise ArgumentError(f"this arm cannot draw with its tool held at one angle: {refusal}")
+    raise ArgumentError(f"this arm cannot draw here: {refusal}")
+
+
+def _possible_turns(rig: Rig, scene: Scene, points: Array) -> Array:
+    """For an arm with too few joints to hold its tool at one angle."""
+    tool, q = rig.arm.robot.frame(rig.arm.require_tool("a demo")), rig.arm.whole(scene.start)
+    turns = []
+    for point in points:
+        q = tool.ik(point, q, 1e-10, restarts=False).q
+        turns.append(pose_of(tool.pose(q))[3:])
+    return np.array(turns)

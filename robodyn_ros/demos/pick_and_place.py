@@ -11,6 +11,7 @@ from .staging import Scene
 from .steps import advance, move, say, tool_poses
 
 _HEAVIEST = 2.0  # kg
+_GRIP = 1.0  # s
 
 
 def run(rig: Rig, scene: Scene) -> bytes:
@@ -26,19 +27,20 @@ def run(rig: Rig, scene: Scene) -> bytes:
         there = advance(rig, 3 * scene.duration)[1][-1]
         rig.alter(payload)  # the gripper closes
         rig.retune(payload if known else {})
-        gripping, settling = advance(rig, 0.3)
+        gripping, settling = advance(rig, _GRIP)
         times, positions, wanted = move(rig, there, shelf, scene.duration)
         actual = tool_poses(rig, np.vstack([settling, positions]))[:, :3, 3]
         planned = tool_poses(rig, np.vstack([0 * settling + there, wanted]))[:, :3, 3]
         error = 1e3 * np.linalg.norm(actual - planned, axis=1)
         say(f"    worst error of the tool in the carry: {error[len(gripping) :].max():.3g} mm")
-        errors.append(Curve(label, np.append(gripping - 0.3, times), error))
+        errors.append(Curve(label, np.append(gripping - _GRIP, times), error))
         for release in (rig.alter, rig.retune):
             release({"payload.mass": 0.0})
         advance(rig, 1.0)
+        move(rig, shelf, scene.start, 2 * scene.duration)
     axes = [Curve(name, errors[0].x, x) for name, x in zip("xyz", 1e3 * planned.T, strict=True)]
     panels = [
-        Panel(f"The tool grips {mass:g} kg at -0.3 s, and carries it", "position (mm)", axes),
+        Panel(f"The tool grips {mass:g} kg at {-_GRIP:g} s, and carries it", "position (mm)", axes),
         Panel("Its error, at the same gains", "mm", errors, log=True),
     ]
     return figure(f"{rig.arm.robot.name} in simulation, at 1 kHz", panels)

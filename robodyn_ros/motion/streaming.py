@@ -8,31 +8,40 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..codegen import Array
 from .envelope import Envelope
 from .joining import NEAR
 from .spline import Spline, State
 from .waypoints import Waypoints
 
-HORIZON = 0.15  # s: a goal that ends sooner is taken as a part of a stream
+_HORIZON = 0.15  # s: a goal that ends sooner is taken as a part of a stream
 _AIM = 0.08  # s ahead, at least
 _GRACE = 0.04  # s past its last point in which the next goal may still come
-_LAG = 0.2  # s of motion by which the reference may be behind
 
 
-def chase(points: Waypoints, start: State, time: float, envelope: Envelope) -> Spline | None:
-    """None if this is no short goal near the reference, or if it cannot be followed gently."""
-    ahead, q = points.times[-1] - time, points.positions[-1]
-    v = np.zeros_like(q) if points.velocities is None else points.velocities[-1]
-    reach = NEAR + _LAG * np.maximum(np.abs(start.v), np.abs(v))
-    if not -1e-6 < ahead <= HORIZON or (np.abs(q - start.q) > reach).any():
+class Stream:
+    """Remembers the last point, since the reference may lag behind a stream that turns sharply."""
+
+    def __init__(self, envelope: Envelope) -> None:
+        self._envelope = envelope
+        self._gentle = replace(envelope, acceleration=envelope.deceleration)
+        self._last: tuple[float, Array] | None = None
+
+    def chase(self, points: Waypoints, start: State, time: float) -> Spline | None:
+        """None if this is no short goal that continues the motion, or cannot be followed gently."""
+        ahead, q = points.times[-1] - time, points.positions[-1]
+        v = np.zeros_like(q) if points.velocities is None else points.velocities[-1]
+        recent = self._last and abs(time - self._last[0]) < _HORIZON
+        anchor = self._last[1] if self._last and recent else start.q
+        if not -1e-6 < ahead <= _HORIZON or (np.abs(q - anchor) > NEAR + _HORIZON * abs(v)).any():
+            return None
+        self._last = time, q
+        for aim in max(ahead, _AIM) * 1.3 ** np.arange(14):
+            target = State(q + v * (aim - ahead), v, np.zeros_like(q))
+            spline = Spline.between(start, target, time, aim)
+            if v.any():
+                cut = time + min(ahead + _GRACE, 0.999 * aim)
+                spline = spline.then(self._envelope.stop(spline.state(cut), cut))
+            if not self._gentle.breach(spline):
+                return spline
         return None
-    gentle = replace(envelope, acceleration=envelope.deceleration)
-    for aim in max(ahead, _AIM) * 1.3 ** np.arange(14):
-        target = State(q + v * (aim - ahead), v, np.zeros_like(q))
-        spline = Spline.between(start, target, time, aim)
-        if v.any():
-            cut = time + min(ahead + _GRACE, 0.999 * aim)
-            spline = spline.then(envelope.stop(spline.state(cut), cut))
-        if not gentle.breach(spline):
-            return spline
-    return None

@@ -116,8 +116,8 @@ class Controller(Configured[ControllerSettings]):
             from .action import TrajectoryAction
         except ImportError:
             self.log.warning(
-                "control_msgs is not installed, so ~/follow_joint_trajectory and ~/controller_state "
-                "are not offered; ~/joint_trajectory works"
+                "control_msgs is not installed, so ~/follow_joint_trajectory and "
+                "~/controller_state are not offered; ~/joint_trajectory works"
             )
         else:
             self._action = TrajectoryAction(node, self._arm.names, self._commander, self._health)

@@ -39,6 +39,18 @@ def test_it_succeeds_on_published_arms(without_ros, shared_robots, tmp_path, cap
     assert "in one process, without ROS" in output
 
 
+@pytest.mark.parametrize("name", ["panda", "two_link"])
+def test_the_drawn_line_is_within_a_tenth_of_a_millimetre(without_ros, tmp_path, capsys, name):
+    assert main(["demo", "draw", "--urdf", name, "--out", str(tmp_path)]) == 0
+    assert float(re.findall(r"within (\S+) mm", capsys.readouterr().out)[0]) < 0.1
+
+
+def test_a_known_payload_is_carried_far_better(without_ros, tmp_path, capsys):
+    assert main(["demo", "pick-and-place", "--out", str(tmp_path)]) == 0
+    known, unknown = map(float, re.findall(r"carry: (\S+) mm", capsys.readouterr().out))
+    assert 30 * known < unknown
+
+
 def test_an_earlier_plot_is_kept(without_ros, tmp_path):
     (tmp_path / "track.png").write_text("mine")
     assert main(["demo", "--urdf", "two_link", "--out", str(tmp_path)]) == 0
