@@ -28,6 +28,7 @@ _AVERAGING_TIME = 0.1  # s
 _TOLERATED_LAG = 0.6  # rad of phase that the torque-rate limit may cost
 _EASING_TIME, _RECOVERY_TIME = 0.02, 0.5  # s
 _MOST_EASING = 0.95
+FEEDFORWARD_RATE = 0.8  # of the torque-rate limit; the rest is left for feedback
 
 
 class LawSettings(NamedTuple):
@@ -76,6 +77,8 @@ class Memory(NamedTuple):
     command: Any
     holding: Any  # the command for gravity alone
     wanted: Any  # the command before its limits
+    asked: Any  # the feedforward and the wrench's torque
+    fed: Any  # the same, after their own rate limit
     gravity: Any
     integral: Any
     blend: Any  # what is left of a jump in the law
@@ -183,16 +186,21 @@ class _Step:
             [v_ref[k] - timing.velocity_age * a_ref[k] - v[k] for k in range(n)],
         )
 
+        asked = []
+        for k, joint in enumerate(self.joints):
+            friction = joint.viscous * v_next[k] + joint.coulomb * clip(v_next[k] / _CREEP, -1, 1)
+            asked.append(
+                self.settings.feedforward * (inertial[k] + friction) + extra[k] + pushing[k]
+            )
+        fed = self._slewed_together(asked, [old.fed for old in before])
+
         after = []
         for k, (joint, old) in enumerate(zip(self.joints, before, strict=True)):
             holding = weight[k] if self.structure.robot_adds_gravity else gravity[k]
-            friction = joint.viscous * v_next[k] + joint.coulomb * clip(v_next[k] / _CREEP, -1, 1)
-            feedforward = self.settings.feedforward * (inertial[k] + friction) + extra[k]
             share = 1.0 - old.easing
             correction = share * (share * spring[k] + damper[k])
             feedback = correction + old.integral
-            wanted = holding + feedforward + pushing[k] + feedback
-            blended = wanted + old.blend
+            blended = holding + fed[k] + feedback + old.blend
 
             # The limits come last, and the effort limit counts what the robot adds.
             slew, added = (
@@ -214,7 +222,9 @@ class _Step:
                 velocity=v_ref[k],
                 command=command,
                 holding=clip(holding, -joint.effort - added, joint.effort - added),
-                wanted=wanted,
+                wanted=holding + asked[k] + feedback,
+                asked=asked[k],
+                fed=fed[k],
                 gravity=gravity[k],
                 integral=clip(old.integral + growth, -joint.integral_limit, joint.integral_limit),
                 blend=old.blend * maximum(1.0 - timing.dt / _BLEND_TIME, 0.0),
@@ -224,6 +234,15 @@ class _Step:
             )
             after.append(self._watched(memory, joint, q[k], v[k], saturated))
         return after
+
+    def _slewed_together(self, asked: Scalars, before: Scalars) -> Scalars:
+        """Cut for each joint alone, a step would reach a wrist long before the arm that carries it,
+        and whip it round."""
+        span = FEEDFORWARD_RATE * minimum(self.timing.dt, self.timing.period)
+        excess: Scalar = 1.0
+        for joint, new, old in zip(self.joints, asked, before, strict=True):
+            excess = maximum(excess, magnitude(new - old) / (joint.effort_rate * span))
+        return [old + (new - old) / excess for new, old in zip(asked, before, strict=True)]
 
     def _eased(self, easing: Scalar, joint: JointSettings, held_back: Scalar) -> Scalar:
         share, dt = 1.0 - easing, self.timing.dt

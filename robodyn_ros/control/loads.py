@@ -7,12 +7,14 @@ import numpy as np
 from ..codegen import Array
 from ..motion import Spline, State
 from ..robot.setup import Arm
+from .law import FEEDFORWARD_RATE
 from .settings import ControllerSettings
-from .setup import effort_limits, friction_of
+from .setup import effort_limits, envelope_of, friction_of
 
 _SAMPLE_PERIOD = 0.005  # s
 _MOST_SAMPLES = 200_000  # beside one at each knot
 _BATCH = 20_000  # samples at a time, which bounds the memory
+_SPEED_ERROR = 0.3  # rad/s or m/s, and at most a tenth of the velocity limit
 _SLACK = 1e-3  # a planner may run exactly at a limit
 
 
@@ -28,34 +30,64 @@ class Loads:
         self._arm, self._robot = arm, arm.carrying(settings.payload)
         self._limits, self._adds_gravity = effort_limits(arm, settings), settings.robot_adds_gravity
         self._viscous, self._coulomb = friction_of(arm, settings)
+        rates = arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0)
+        self._rates = FEEDFORWARD_RATE * rates
+        self._speed_errors = np.minimum(0.1 * envelope_of(arm, settings).velocity, _SPEED_ERROR)
 
     def commands(self, states: State, posture: Array) -> Array:
         """The feedforward at each row of `states`."""
         still, moving = self._torques(states, posture)
         return moving if self._adds_gravity else still + moving
 
-    def overload(self, motion: Spline, posture: Array) -> Overload | None:
+    def overload(
+        self, motion: Spline, posture: Array, before: Spline | None = None
+    ) -> Overload | None:
+        """`before` is the motion that this one takes over from."""
         start, duration = motion.times[0], motion.end - motion.times[0]
         count = min(int(duration / _SAMPLE_PERIOD) + 2, _MOST_SAMPLES)
         times = np.union1d(motion.times, np.linspace(start, motion.end, count))
-        words, scale = None, 1.0
-        for part in np.split(times, range(_BATCH, len(times), _BATCH)):
-            still, moving = self._torques(motion.state(part), posture)
-            still += motion.effort(part)
-            over = np.abs(still + moving) > (1 + _SLACK) * self._limits
-            if over.any():
-                k, j = np.unravel_index(
-                    (np.abs(still + moving) / self._limits).argmax(), over.shape
-                )
-                words = words or (
-                    f"joint {self._arm.names[j]!r} would pass its effort limit of "
-                    f"{self._limits[j]:.5g}: {still[k, j] + moving[k, j]:.5g} "
-                    f"at {part[k] - start:.3f} s"
-                )
-                # Inertial torques fall with the square of the speed.
-                room = np.maximum(self._limits - np.sign(still + moving) * still, 0.0)[over]
-                scale = min(scale, np.sqrt(room / np.maximum(np.abs(moving[over]), 1e-12)).min())
-        return Overload(words, scale) if words else None
+        pieces = [(before or motion, times[:1])]
+        pieces += [(motion, part) for part in np.split(times, range(_BATCH, len(times), _BATCH))]
+        columns = []
+        for spline, part in pieces:
+            states = spline.state(part)
+            still, moving = self._torques(states, posture)
+            columns.append((still + spline.effort(part), moving, states.a))
+        still, moving, a = map(np.concatenate, zip(*columns, strict=True))
+        times = np.append(0.0, times - start)
+        return self._too_strong(times, still, moving) or self._too_sudden(times, moving, a)
+
+    def _too_strong(self, times: Array, still: Array, moving: Array) -> Overload | None:
+        tau = still + moving
+        over = np.abs(tau) > (1 + _SLACK) * self._limits
+        if not over.any():
+            return None
+        k, j = np.unravel_index((np.abs(tau) / self._limits).argmax(), tau.shape)
+        room = np.maximum(self._limits - np.sign(tau) * still, 0.0)[over]
+        return Overload(
+            f"joint {self._arm.names[j]!r} would pass its effort limit of {self._limits[j]:.5g}: "
+            f"{tau[k, j]:.5g} at {times[k]:.3f} s",
+            np.sqrt(room / np.maximum(np.abs(moving[over]), 1e-12)).min(),  # as inertia has it
+        )
+
+    def _too_sudden(self, times: Array, moving: Array, a: Array) -> Overload | None:
+        """Planners make steps in acceleration, so the torque may fall behind a little. It is too
+        much if the lag would put a joint's velocity far off."""
+        needed = np.abs(np.diff(moving, axis=0, prepend=moving[:1])) / self._rates
+        owed = (needed.max(axis=1) - np.diff(times, prepend=0.0)).cumsum()
+        lag = owed - np.minimum.accumulate(owed)
+        errors = 0.5 * lag[:, None] * np.abs(a - a[np.searchsorted(times, times - lag)])
+        k, j = np.unravel_index((errors / self._speed_errors).argmax(), errors.shape)
+        if errors[k, j] <= self._speed_errors[j]:
+            return None
+        slowest = self._arm.names[
+            needed[times.searchsorted(times[k] - lag[k]) : k + 1].sum(axis=0).argmax()
+        ]
+        return Overload(
+            f"joint {slowest!r} would fall {1e3 * lag[k]:.0f} ms behind at {times[k]:.3f} s, since "
+            "its torque must change faster than limits.effort_rate",
+            (self._speed_errors[j] / errors[k, j]) ** 0.25,
+        )
 
     def _torques(self, states: State, posture: Array) -> tuple[Array, Array]:
         """Gravity, and what the motion adds."""

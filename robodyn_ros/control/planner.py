@@ -63,7 +63,7 @@ class Planner:
             if motion is None:
                 return None
             self.envelope.require_inside(motion)
-            overload = self.loads.overload(motion, opening.posture)
+            overload = self.loads.overload(motion, opening.posture, opening.present)
             if not overload:
                 self._home = None if isinstance(goal, JointGoal) else self._preferred(opening)
                 return motion

@@ -93,7 +93,7 @@ class Trajectory:
     too_fast: str = parameter(
         "refuse",
         Choice("refuse", "slow"),
-        "What is done with a trajectory whose torques exceed the effort limits.",
+        "What is done with a trajectory whose torques are too large or too sudden.",
         live=True,
     )
 

@@ -82,6 +82,7 @@ class Tracker:
             cut = before[ROW.integral] - after[ROW.integral]
             memory[ROW.blend] += before[ROW.wanted] - after[ROW.wanted] + cut
             memory[ROW.integral] -= cut
+            memory[ROW.fed] += after[ROW.asked] - before[ROW.asked]
             self.memory = memory
 
     def step(self, states: JointStates) -> float:
@@ -115,6 +116,7 @@ class Tracker:
         trial, _ = self._law(self._inputs, self._segment, self._ahead, self.memory)
         self.memory = self.memory.copy()
         self.memory[ROW.command] = self.memory[ROW.holding] = np.nan_to_num(trial[ROW.holding])
+        self.memory[ROW.fed] = 0.0
         self._started = True
 
     def _locate(self, time: float) -> tuple[Array, float, float]:

@@ -16,6 +16,7 @@ from .waypoints import Waypoints
 
 _HORIZON = 0.15  # s: a goal that ends sooner is taken as a part of a stream
 _AIM = 0.08  # s ahead, at least
+_JERK = 15.0  # the most at the start, in decelerations per s
 _GRACE = 0.04  # s past its last point in which the next goal may still come
 
 
@@ -39,6 +40,8 @@ class Stream:
         for aim in max(ahead, _AIM) * 1.3 ** np.arange(14):
             target = State(q + v * (aim - ahead), v, np.zeros_like(q))
             spline = Spline.between(start, target, time, aim)
+            if (6 * np.abs(spline.segments[0, 3]) > _JERK * self._gentle.acceleration).any():
+                continue
             if v.any():
                 cut = time + min(ahead + _GRACE, 0.999 * aim)
                 spline = spline.then(self._envelope.stop(spline.state(cut), cut))

@@ -51,8 +51,8 @@ def laps(rig, count):
     ]
     ends = []
     for _ in range(count):
-        rig.send(PathGoal(PosePath(np.arange(1.0, 5.0), np.array(square))))
-        ends.append(rig.advance(4.1).positions[-1])
+        rig.send(PathGoal(PosePath(np.arange(2.0, 9.0, 2.0), np.array(square))))
+        ends.append(rig.advance(8.1).positions[-1])
     return np.array(ends)
 
 

@@ -141,7 +141,7 @@ def test_random_requests_break_no_limit_and_each_accepted_goal_ends_once(seed):
     }
     rig, results, traces = LocalRig(PANDA, settings), {}, []
     commander, robot = rig.commander, rig.arm.robot
-    for _ in range(80):
+    for _ in range(150):
         kind, goal = random.integers(10), random_goal(rig, random)
         if kind == 0:
             with pytest.raises(ArgumentError):
@@ -169,8 +169,7 @@ def test_random_requests_break_no_limit_and_each_accepted_goal_ends_once(seed):
     assert len(results) >= 5 and all(len(outcomes) == 1 for outcomes in results.values())
     assert rig.fault is None
     assert (robot.lower <= q).all() and (q <= robot.upper).all()
-    assert (np.abs(v) < 1.01 * robot.velocity_limit).all() and (
-        np.abs(tau) < robot.effort_limit
-    ).all()
+    assert (np.abs(v) / robot.velocity_limit).max() < 1.01
+    assert (np.abs(tau) < robot.effort_limit).all()
     assert np.abs(np.diff(tau, axis=0)).max() < 1 + 1e-9
     assert np.abs(np.diff(v, axis=0)).max() * 1e3 < 1.05 * (limit or np.inf)

@@ -3,10 +3,11 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, published, tracking_error
 from oracle import Oracle
 
-from robodyn_ros.control.goals import WrenchGoal
+from robodyn_ros.control.goals import JointGoal, WrenchGoal
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.setup import gain_warning
 from robodyn_ros.description import urdf_text
+from robodyn_ros.motion import Waypoints
 from robodyn_ros.parameters import parse
 from robodyn_ros.simulation.rig import LocalRig
 
@@ -114,6 +115,14 @@ def test_limits_apply_last():
     assert (np.abs(trace.efforts).max(axis=0) <= effort).all()
     assert (np.abs(trace.efforts).max(axis=0) == effort).any()
     assert largest_step(before, trace) == pytest.approx(rate * 1e-3)
+
+
+def test_a_step_in_acceleration_does_not_whip_the_wrist():
+    rig, times = LocalRig(PANDA), np.linspace(0, 0.4, 81)[:, None]
+    speed = 3 * np.minimum(times, 0.4 - times)
+    travel = np.where(times < 0.2, 1.5 * times**2, 0.12 - 1.5 * (0.4 - times) ** 2)
+    rig.send(JointGoal(rig.arm.names, Waypoints(times[:, 0], HOME + travel * SWEEP, speed * SWEEP)))
+    assert np.abs(np.diff(rig.advance(1.0).velocities, axis=0)).max() * 1e3 < 6
 
 
 def test_the_effort_limit_counts_the_gravity_that_the_robot_adds():

@@ -156,6 +156,16 @@ def test_torques_beyond_the_limits_are_refused_or_slowed():
     assert trace.positions[-1] == pytest.approx(HOME + SWEEP, abs=1e-6)
 
 
+def test_torques_that_change_too_suddenly_are_refused_or_slowed():
+    rig = LocalRig(PANDA)
+    sudden = move(rig, HOME + 0.15 * SWEEP, 0.2)
+    with pytest.raises(ArgumentError, match=r"must change faster than limits\.effort_rate"):
+        rig.send(sudden)
+    rig.retune({"trajectory.too_fast": "slow"})
+    rig.send(sudden)
+    assert np.abs(rig.advance(1.0).velocities).max() < 1.4
+
+
 def test_a_pose_that_gravity_forbids_is_refused_at_any_speed():
     rig = LocalRig(PANDA, {"limits.effort": 25, "trajectory.too_fast": "slow"})
     with pytest.raises(ArgumentError, match=r"'panda_joint2' would pass .* even when slowed"):
@@ -168,7 +178,7 @@ def test_a_waypoints_effort(use):
     rig.plant.command = lambda *_: None  # so the brakes stay on, and feedback is zero
     gravity, efforts = rig.command[2].copy(), np.outer([1, 3], np.ones(7))
     rig.send(goal(rig, [1, 2], [HOME] * 2, None, None, efforts))
-    for wait, effort in (1.5, 2.0005), (2.0, 3):
+    for wait, effort in (1.5, 2.001), (2.0, 3):
         rig.advance(wait)
         wanted = {"add": gravity + effort, "replace": 0 * gravity + effort, "ignore": gravity}
         assert rig.command[2] == pytest.approx(wanted[use], abs=1e-9)
