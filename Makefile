@@ -12,7 +12,7 @@ VENV := $(if $(SOURCED),.venv-$(ROS_DISTRO),.venv)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench bench-control
+.PHONY: demo test lint bench bench-control bench-tracking
 
 demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
@@ -29,8 +29,8 @@ lint: $(VENV)/.lint
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks.library $(ARGS)
 
-bench-control: $(VENV)/.package
-	$(BIN)/python -m benchmarks.control $(ARGS)
+bench-control bench-tracking: bench-%: $(VENV)/.package
+	$(BIN)/python -m benchmarks.$* $(ARGS)
 
 $(VENV)/.package: setup.py
 	@echo "Setting up $(VENV), which takes a minute or two."

@@ -14,7 +14,9 @@ from .setup import effort_limits, envelope_of, friction_of
 _SAMPLE_PERIOD = 0.005  # s
 _MOST_SAMPLES = 200_000  # beside one at each knot
 _BATCH = 20_000  # samples at a time, which bounds the memory
-_SPEED_ERROR = 0.3  # rad/s or m/s, and at most a tenth of the velocity limit
+# rad/s or m/s, and at most a tenth of the velocity limit. Past this, feedback meets the rate limit
+# too, and in simulation the error grows to tens of times the estimate.
+_SPEED_ERROR = 0.06
 _SLACK = 1e-3  # a planner may run exactly at a limit
 
 

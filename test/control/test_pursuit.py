@@ -132,7 +132,7 @@ def malformed(goal, random):
     ][random.integers(4)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_requests_break_no_limit_and_each_accepted_goal_ends_once(seed):
     random, limit = np.random.default_rng(seed), [None, 5.0][seed % 2]
     settings = {

@@ -158,12 +158,12 @@ def test_torques_beyond_the_limits_are_refused_or_slowed():
 
 def test_torques_that_change_too_suddenly_are_refused_or_slowed():
     rig = LocalRig(PANDA)
-    sudden = move(rig, HOME + 0.15 * SWEEP, 0.2)
+    sudden = move(rig, HOME + 0.15 * SWEEP, 0.16)
     with pytest.raises(ArgumentError, match=r"must change faster than limits\.effort_rate"):
         rig.send(sudden)
     rig.retune({"trajectory.too_fast": "slow"})
     rig.send(sudden)
-    assert np.abs(rig.advance(1.0).velocities).max() < 1.4
+    assert np.abs(rig.advance(1.0).velocities).max() < 1.75
 
 
 def test_a_pose_that_gravity_forbids_is_refused_at_any_speed():
