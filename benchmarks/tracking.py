@@ -37,7 +37,7 @@ def _ours(name: str, robot: Values, controller: Values, plant: Values) -> Array:
 
 
 def _pid(name: str, plant_values: Values) -> Array:
-    """With the diagonal of our gains at the start, and time for its integrator to take the weight."""
+    """With the diagonal of our gains at the start, and time to take up the weight."""
     rig = LocalRig({"urdf": name, **_GEARED}, {"start_enabled": False}, plant_values)
     (start, goal), plant, w = _ends(name), rig.plant, _BANDWIDTH
     inertia, times = rig.arm.robot.mass_matrix(start).diagonal(), np.arange(-_SETTLING, 2.0, 1e-3)
