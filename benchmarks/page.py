@@ -17,12 +17,23 @@ def table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def _ticks() -> tuple[int, int]:
+    """Those that a virtual machine's host took away, and all."""
+    ticks = [*map(int, Path("/proc/stat").read_text().split()[1:9])]
+    return ticks[7], sum(ticks)
+
+
+_AT_START = _ticks()
+
+
 def machine(*packages: str) -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     versions = ", ".join(f"{package} {version(package)}" for package in packages)
+    stolen, passed = (now - then for now, then in zip(_ticks(), _AT_START, strict=True))
     return (
         f"Measured on {len(os.sched_getaffinity(0))} cores of {found[1] if found else 'unknown'} "
-        f"({platform.machine()}), with Python {platform.python_version()}, {versions}."
+        f"({platform.machine()}), with Python {platform.python_version()}, {versions}. "
+        f"The host took away {stolen / max(passed, 1):.1%} of the cores' time."
     )
 
 

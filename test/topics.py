@@ -17,8 +17,8 @@ def record(client, kind, topic):
     return messages
 
 
-def publish(client, topic, message):
-    publisher = client.node.create_publisher(type(message), topic, 10)
+def publish(client, topic, message, kind=None):
+    publisher = client.node.create_publisher(kind or type(message), topic, 10)
     client.until(publisher.get_subscription_count, f"a subscriber to {topic}")
     publisher.publish(message)
 

@@ -96,8 +96,8 @@ def main() -> None:
     if not arguments.robots.is_dir():
         parser.error(f"{arguments.robots} is not a folder; pass --robots")
     timed, solved = ([Subject(arguments.robots, n) for n in names] for names in (_TIMED, _SOLVED))
-    peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
     calls = _calls(timed, 41 if full else 9, ratios)
+    peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
     report("calls", f"{calls}\n\n{peers} A SIMD register holds {host_lanes()} doubles.", write=full)
     report("ik", _ik(solved, 10_000 if full else 500, ratios), write=full)
     if full:

@@ -69,6 +69,11 @@ class Supervisor:
         """When the last fresh state came."""
         return self._states.heard
 
+    @property
+    def due(self) -> float:
+        """When the next one should come."""
+        return self._states.heard + self._states.period
+
     def step(self, reading: Reading, now: float) -> Command | None:
         states = self._states
         verdict = states.update(reading, now)

@@ -1,5 +1,6 @@
 """The controller node: parameters, goals, services and reports around the loop."""
 
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from ..control.commander import Commander
 from ..control.goals import Goal, PoseGoal
 from ..control.settings import ControllerSettings
 from ..control.setup import require_complete, tuning_of
-from ..errors import ArgumentError
+from ..errors import ArgumentError, RobodynError
 from ..motion.poses import pose_of
 from ..robot.setup import arm_of
 from ..simulation.settings import SimulatorSettings
@@ -42,7 +43,12 @@ def run(process: Process) -> None:
     try:
         controller.start()
         while not process.stopping:
-            process.spin(0.1)
+            try:
+                process.spin(0.1)
+            except RobodynError:
+                raise
+            except Exception:  # to end here would leave the arm without feedback
+                controller.log.error(traceback.format_exc(), throttle_duration_sec=1.0)
     finally:
         controller.close()
 

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import sched_yield
 from time import monotonic
 from typing import Any
 
@@ -20,6 +21,7 @@ from .wire import JointStateReader
 
 FINISHED = 0  # the exit status of a loop that needs no one to take over
 _PATIENCE = 0.004  # s without a state, after which orders and the watchdog get their turn
+_ALERT = 3e-4  # s before and after a state is due
 _MOST_TIMES = 10_000
 
 
@@ -55,8 +57,7 @@ class Loop:
 
     def turn(self) -> bytes | None:
         """Returns the message that it sent, if any."""
-        self._states.wait(_PATIENCE)
-        now, raw, sent = monotonic(), self._states.take(), None
+        raw, now, sent = self._next_state(), monotonic(), None
         if raw is not None and (state := self._read(raw)):
             command = self.supervisor.step(state, now)
             if command is not None:
@@ -66,6 +67,17 @@ class Loop:
                     self._times.append(monotonic() - now)
         command = self.supervisor.watch(now)
         return sent if command is None else self._sender.send(self._stamp, command)
+
+    def _next_state(self) -> bytes | None:
+        """Waking a sleeping core takes longer than the step, so it is awake when a state is due."""
+        states, due = self._states, self.supervisor.due
+        if self.supervisor.in_control and 0 < (nap := due - _ALERT - monotonic()) < _PATIENCE:
+            states.wait(nap)
+            while (raw := states.take()) is None and monotonic() < due + _ALERT:
+                sched_yield()  # to the thread that brings the state
+            return raw
+        states.wait(_PATIENCE)
+        return states.take()
 
     def serve(self, channel: Channel, interrupted: Callable[[], bool]) -> None:
         """Until it has shut down or is interrupted. Raises Closed if the node goes away."""

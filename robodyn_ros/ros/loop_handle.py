@@ -39,7 +39,7 @@ class LoopHandle:
         self._watcher: threading.Thread | None = None
         self._taken_over = threading.Event()
         self._commanding = False
-        self._retuned: orders.Retune | None = None
+        self._standing: dict[type, Order] = {}  # the orders that a stand-in must get too
         self.step_times: deque[float] = deque(maxlen=_STEP_TIMES)
 
     @property
@@ -74,8 +74,8 @@ class LoopHandle:
                 raise RobodynError("the loop's process does not answer and does not end") from None
             status, times = self._exchange(self._channel, order)
         self._commanding = status.commanding
-        if isinstance(order, orders.Retune):
-            self._retuned = order
+        if isinstance(order, orders.Retune | orders.ShutDown):
+            self._standing[type(order)] = order
         self.step_times.extend(array("f", times))
         return status
 
@@ -105,8 +105,8 @@ class LoopHandle:
             return
         sys.setswitchinterval(2e-4)  # the node's other work must give way within a period
         standby.discard_state()
-        if self._retuned:
-            standby.supervisor.handle(self._retuned)
+        for order in [*self._standing.values()]:
+            standby.supervisor.handle(order)
         standby.supervisor.abandon(_DIED, commanding=self._commanding)
         ours, theirs = channel_pair()
         self._channel = Channel(ours)

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
@@ -5,7 +7,10 @@ from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 from robodyn_ros import ArgumentError
 from robodyn_ros.control import orders
 from robodyn_ros.control.goals import WrenchGoal
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.control.settings import ControllerSettings
+from robodyn_ros.control.setup import tuning_of
+from robodyn_ros.parameters import parse
+from robodyn_ros.simulation.rig import SIMULATED, LocalRig
 
 
 def moving(controller=None, simulator=None):
@@ -210,3 +215,20 @@ def test_a_shutdown_brakes_and_ends_with_gravity_alone(adds):
     assert rig.command[2] == pytest.approx(0 * gravity if adds else gravity, abs=1e-3)
     rig.advance(0.2)
     assert len(rig.plant.braked) == 7  # so nothing more was sent
+
+
+def test_a_step_leaves_nothing_for_the_garbage_collector():
+    rig, _ = moving()
+    gc.collect()
+    gc.disable()
+    try:
+        for bandwidth in range(20, 23):
+            tuning = tuning_of(
+                rig.arm, parse(ControllerSettings, {**SIMULATED, "gains.bandwidth": bandwidth})
+            )
+            gc.collect()
+            rig.supervisor.handle(orders.Retune(tuning))
+            rig.advance(0.02)
+            assert gc.collect() == 0
+    finally:
+        gc.enable()

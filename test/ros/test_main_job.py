@@ -11,8 +11,10 @@ from oracle import Oracle
 pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import PoseStamped, WrenchStamped
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import JointState
 from topics import CONTROLLER, PinocchioPlant, publish, record, trajectory
+from trajectory_msgs.msg import JointTrajectory
 
 from robodyn_ros import ArgumentError
 from robodyn_ros.control.goals import PathGoal, PoseGoal, WrenchGoal
@@ -116,6 +118,9 @@ def test_a_bad_message_is_logged_and_the_motion_goes_on(client):
     publish(client, f"{CONTROLLER}/joint_trajectory", short)
     client.report(CONTROLLER, goals_refused="2")
     assert "refused joint_trajectory: point 0 has 1 numbers in velocities" in rig.controller.log
+    garbage = serialize_message(trajectory(["xxxx"], [0], 1)).replace(b"xxxx", b"\xff" * 4)
+    publish(client, f"{CONTROLLER}/joint_trajectory", garbage, JointTrajectory)
+    client.until(lambda: "\n" in rig.controller.log.partition("in velocities")[2].strip(), "a word")
     trace = rig.advance(1.5)
     assert np.abs(trace.positions - quintic(HOME, HOME + SWEEP, 1.5, trace.times)).max() < 1e-5
 
