@@ -53,8 +53,10 @@ def _connected(client: Client, driver: Driver) -> Driver:
 
 def _checked(client: Client, goals: int) -> dict[str, str]:
     """A run counts only if the arm took its goals and had no fault."""
-    for _ in range(100):  # the reports that have queued up
-        client.process.spin(0.0)
+    for _ in range(2):  # past the reports that have queued up
+        for _ in range(100):
+            client.process.spin(0.0)
+        client.reports.clear()
     report = client.report(CONTROLLER)
     assert report["state"] == "active" and int(report["goals_accepted"]) >= goals, report
     return report
@@ -128,12 +130,13 @@ def gaps(seconds: int, wishes: Values, label: str) -> list[Row]:
         controller = client.start("controller", {**_PATIENT, **wishes})
         driver = _connected(client, Driver(client.node))
         for kind in ("idle", "trouble") * 3:
+            before = _checked(client, 0)
             with _program(client, "user", kind):
-                driver.run(3.0)
+                driver.run(2.5)
                 measured[kind] += driver.run(seconds / 3).gaps
-            driver.run(1.0)
-        report = _checked(client, seconds // 2)
-        assert int(report["goals_refused"]) > seconds, report
+                after = _checked(client, int(before["goals_accepted"]) + seconds // 6)
+            refused = int(after["goals_refused"]) - int(before["goals_refused"])
+            assert kind == "idle" or refused > seconds, after
         label += " (not permitted)" * ("was not permitted" in controller.log)
     return [
         spread(f"Between commands, {label}: small goals", measured["idle"]),

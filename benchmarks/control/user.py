@@ -24,7 +24,7 @@ _GOAL_PERIOD = 2.0  # s
 def _trajectory(direction: float, points: int) -> bytes:
     """It outlasts the next goal, so that each goal comes in mid-motion."""
     times = np.linspace(2.5, 12.5, points)
-    positions = HOME + direction * 0.4 * np.cos(0.5 * (times - 2.5))[:, None]
+    positions = HOME + direction * 0.4 * np.cos(0.2 * np.pi * (times - 2.5))[:, None]
     return bytes(serialize_message(message_of(JointGoal(NAMES, Waypoints(times, positions)))))
 
 

@@ -13,7 +13,8 @@ from . import ir, jit, runtime, threads
 from .arguments import Array, conform, require_finite
 from .program import Program
 
-_QUICK_BUILD = 200_000  # operations past which code is built five times sooner, and runs slower
+_QUICK_BUILD = 260_000  # operations past which code is built five times sooner, and runs slower
+_TWO_BUILDS = 130_000  # operations past which a batch runs the code of single calls
 _SHARE = 10_000  # operations that a thread claims at a time
 _THREAD = 100_000  # operations that make one more thread worth waking
 _PARAMETERS, _ROWS, _STATUS, _OPERANDS = 2, 5, 9, 10  # fields of the job of batch.ll
@@ -46,7 +47,7 @@ class NativeCode:
         self._program = program
         self._operations = max(program.operations, 1)
         self._sizes = [math.prod(shape) for shape in program.shapes]
-        self._in_lanes = lockstep and not program.columns and self._operations < _QUICK_BUILD
+        self._in_lanes = lockstep and not program.columns and self._operations < _TWO_BUILDS
         self._single = self._build(_lanes_for(program.columns))
         self._batch: _Batch | None = None
 

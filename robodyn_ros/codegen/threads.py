@@ -6,7 +6,9 @@ moment, in native code. Then it sleeps, and after a second without work it ends.
 
 import ctypes
 import os
+import sys
 import threading
+from contextlib import suppress
 from functools import cache
 from numbers import Integral
 
@@ -34,6 +36,17 @@ def set_threads(count: int | None) -> None:
     _count = _default_count() if count is None else int(count)
 
 
+_current_core = ctypes.CDLL(None).sched_getcpu if sys.platform == "linux" else lambda: -1
+
+
+def _leave(core: int) -> None:
+    """Linux often wakes a thread on its waker's core, and takes milliseconds to move it."""
+    if core >= 0 and _current_core() == core and (others := os.sched_getaffinity(0) - {core}):
+        with suppress(OSError):
+            os.sched_setaffinity(0, others)
+            os.sched_setaffinity(0, others | {core})
+
+
 class Pool:
     def __init__(self) -> None:
         code = runtime.compiled("threads.ll")
@@ -51,6 +64,7 @@ class Pool:
         self._awake = 0  # helpers that look for jobs, or have been called to
         self._calls = 0  # of those, the ones that have yet to answer
         self._asleep = 0
+        self._callers_core = -1
 
     def run(self, job: int, threads: int) -> None:
         """Work through the job at this address, on at most `threads` threads."""
@@ -62,6 +76,7 @@ class Pool:
 
     def _call(self, helpers: int) -> None:
         with self._changed:
+            self._callers_core = _current_core()
             while self._awake < helpers:
                 self._awake += 1
                 if self._asleep > self._calls:
@@ -72,6 +87,7 @@ class Pool:
 
     def _serve(self) -> None:
         while True:
+            _leave(self._callers_core)
             self._help(_PATIENCE)
             with self._changed:
                 self._awake -= 1

@@ -82,7 +82,9 @@ class LoopHandle:
     def _exchange(self, channel: Channel, order: Order) -> Answer:
         channel.send(order)
         patience = _HUNG_IN_SIMULATION if self._assignment.simulated_time else _HUNG
-        if not channel.ready(patience) and not self._taken_over.is_set():
+        # In parts, so that a stall of the whole machine does not pass for one of the loop.
+        answered = any(channel.ready(patience / 5) for _ in range(5))
+        if not answered and not self._taken_over.is_set():
             raise Closed
         answer: Answer = channel.receive()
         return answer
