@@ -11,7 +11,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time the control loop on the Panda at 1 kHz.")
     parser.add_argument("--quick", action="store_true", help="short runs, and leave the docs alone")
     quick = parser.parse_args().quick
-    seconds, rows, notes = 6 if quick else 21, [], [runs.start_up()]
+    seconds, rows, notes = 9 if quick else 15, [], [runs.start_up()]
 
     def add(*new: runs.Row) -> None:
         rows.extend(new)

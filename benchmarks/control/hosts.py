@@ -3,12 +3,13 @@
 import ctypes
 import os
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 
-def _ip(words: str) -> None:
-    subprocess.run(["ip", *words.split()], check=True, capture_output=True)
+def _ip(words: str) -> str:
+    return subprocess.run(["ip", *words.split()], check=True, capture_output=True, text=True).stdout
 
 
 @contextmanager
@@ -24,6 +25,9 @@ def two_hosts() -> Iterator[list[str]]:
             _ip(f"-n {name} address add 192.0.2.{number}/24 dev cable")
             _ip(f"-n {name} link set cable up")
             _ip(f"-n {name} link set lo up")
+        # Fast DDS passes over an interface that has no carrier yet.
+        while any("state UP" not in _ip(f"-n {name} link show cable") for name in names):
+            time.sleep(0.1)
         yield names
 
 
