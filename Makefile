@@ -38,7 +38,7 @@ $(VENV)/.package: setup.py
 	touch $(VENV)/COLCON_IGNORE
 	$(INSTALL) -e .
 ifeq ($(SOURCED),)
-	$(INSTALL) -e ".[ros]" || echo "The ROS wheels cannot be had here: going on without ROS."
+	@$(INSTALL) -e ".[ros]" || echo "The ROS wheels cannot be had here: going on without ROS."
 endif
 	touch $@
 
@@ -48,7 +48,7 @@ $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.package
 
 $(VENV)/.control_msgs: $(VENV)/.test $(wildcard test/control_msgs/*/*)
 ifeq ($(SOURCED),)
-	bash test/control_msgs/build $(VENV) || echo "No control_msgs: the action's tests will skip."
+	@bash test/control_msgs/build $(VENV) || echo "No control_msgs: the action's tests will skip."
 endif
 	touch $@
 
