@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 from ..codegen import Array
 from ..motion import Waypoints
-from ..motion.poses import PosePath
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,9 @@ class PoseGoal:
 
 @dataclass(frozen=True)
 class PathGoal:
-    path: PosePath
+    """Positions are poses. Their rates are twists, linear first, in the same axes."""
+
+    path: Waypoints
     frame: str = ""
     stamp: int = 0
 

@@ -9,7 +9,7 @@ from ..motion import Spline, State
 from ..robot.setup import Arm
 from .law import FEEDFORWARD_RATE
 from .settings import ControllerSettings
-from .setup import effort_limits, envelope_of, friction_of
+from .setup import effort_limits, effort_rates, envelope_of, friction_of
 
 _SAMPLE_PERIOD = 0.005  # s
 _MOST_SAMPLES = 200_000  # beside one at each knot
@@ -32,8 +32,7 @@ class Loads:
         self._arm, self._robot = arm, arm.carrying(settings.payload)
         self._limits, self._adds_gravity = effort_limits(arm, settings), settings.robot_adds_gravity
         self._viscous, self._coulomb = friction_of(arm, settings)
-        rates = arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0)
-        self._rates = FEEDFORWARD_RATE * rates
+        self._rates = FEEDFORWARD_RATE * effort_rates(arm, settings)
         self._speed_errors = np.minimum(0.1 * envelope_of(arm, settings).velocity, _SPEED_ERROR)
 
     def commands(self, states: State, posture: Array) -> Array:

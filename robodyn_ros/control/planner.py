@@ -12,7 +12,7 @@ from ..errors import ArgumentError, unknown_name
 from ..motion import Spline, State, Waypoints
 from ..motion.cartesian import Tool, require_short
 from ..motion.joining import efforts_through, follow, integrated, move_to, nearest_turn
-from ..motion.poses import PosePath, matrix_of, require_poses
+from ..motion.poses import matrix_of, require_poses
 from ..motion.streaming import Stream
 from ..robot.setup import Arm
 from .goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
@@ -93,9 +93,8 @@ class Planner:
         if isinstance(goal, PoseGoal):
             require_poses(goal.pose)
             return partial(self._move_tool, base @ matrix_of(goal.pose))
-        path = goal.path
-        Waypoints(path.times, path.poses, path.twists, path.rates).require_sound()
-        return partial(self._follow_path, path, base)
+        goal.path.require_sound()
+        return partial(self._follow_path, goal.path, base)
 
     def _places(self, names: tuple[str, ...]) -> list[int]:
         for name in names:
@@ -150,12 +149,9 @@ class Planner:
         )
         return move_to(goal, start, opening.time, caps)
 
-    def _follow_path(self, path: PosePath, base: Array, opening: Opening, scale: float) -> Spline:
+    def _follow_path(self, path: Waypoints, base: Array, opening: Opening, scale: float) -> Spline:
         assert self._tool
-        timed = Waypoints(path.times, path.poses, path.twists, path.rates).paced(
-            opening.zero, scale
-        )
-        path = PosePath(timed.times, timed.positions, timed.velocities, timed.accelerations)
+        path = path.paced(opening.zero, scale)
         start, time, posture = opening.start, opening.time, opening.posture
         points = self._tool.trace(path, base, start, time, posture, self._preferred(opening))
         self._tool.require_regular(points, time, posture, self._settings.move.singularity)

@@ -85,6 +85,10 @@ def effort_limits(arm: Arm, settings: ControllerSettings) -> Array:
     return effort
 
 
+def effort_rates(arm: Arm, settings: ControllerSettings) -> Array:
+    return arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0)
+
+
 def friction_of(arm: Arm, settings: ControllerSettings) -> tuple[Array, Array]:
     """Viscous, and Coulomb."""
     given, model, at = settings.friction, arm.model, arm.v_indices
@@ -119,7 +123,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
         viscous=viscous,
         coulomb=coulomb,
         effort=effort,
-        effort_rate=arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0),
+        effort_rate=effort_rates(arm, settings),
         speed=_SPEED_MARGIN * envelope.velocity,
         lower=envelope.lower,
         upper=envelope.upper,

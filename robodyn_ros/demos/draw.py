@@ -5,8 +5,8 @@ import numpy as np
 from ..codegen import Array
 from ..control.goals import PathGoal
 from ..errors import ArgumentError
-from ..motion import Spline, State
-from ..motion.poses import PosePath, pose_of
+from ..motion import Spline, State, Waypoints
+from ..motion.poses import pose_of
 from ..simulation.rig import Rig
 from .plotting import Curve, Panel, figure
 from .staging import Scene
@@ -23,7 +23,7 @@ def run(rig: Rig, scene: Scene) -> bytes:
     plane, (radius, path) = _plane(rig, scene), _send_largest(rig, scene)
     say(f"Drawing a flower {2e3 * radius:.0f} mm across, in {_DURATION:g} s.")
     times, positions = advance(rig, _DURATION + 0.3)
-    drawn = tool_poses(rig, positions)[:, :3, 3] - path.poses[-1, :3]
+    drawn = tool_poses(rig, positions)[:, :3, 3] - path.positions[-1, :3]
     wanted = radius * _flower(times) @ plane
     error = 1e3 * np.linalg.norm(drawn - wanted, axis=1)
     say(f"    the drawn line is within {error.max():.2g} mm of the wanted one, at each moment")
@@ -54,7 +54,7 @@ def _plane(rig: Rig, scene: Scene) -> Array:
     return np.array([[np.cos(heading), np.sin(heading), 0], [-np.sin(heading), np.cos(heading), 0]])
 
 
-def _send_largest(rig: Rig, scene: Scene) -> tuple[float, PosePath]:
+def _send_largest(rig: Rig, scene: Scene) -> tuple[float, Waypoints]:
     times = np.linspace(0, _DURATION, _POINTS + 1)[1:]
     for radius in _RADII:
         poses = np.tile(pose_of(tool_poses(rig, scene.start)), (_POINTS, 1))
@@ -62,7 +62,7 @@ def _send_largest(rig: Rig, scene: Scene) -> tuple[float, PosePath]:
         if len(rig.arm.names) < 6:
             poses[:, 3:] = _possible_turns(rig, scene, poses[:, :3])
         try:
-            rig.send(PathGoal(path := PosePath(times, poses)))
+            rig.send(PathGoal(path := Waypoints(times, poses)))
         except ArgumentError as error:
             refusal = error
         else:

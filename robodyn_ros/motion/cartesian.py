@@ -7,7 +7,7 @@ from ..errors import ArgumentError
 from ..robot.ik import Solver
 from ..robot.setup import Arm
 from .envelope import Envelope
-from .poses import PosePath, matrix_of, pose_of, pose_rates, pose_spline, waypoints_of
+from .poses import matrix_of, pose_of, pose_rates, pose_spline, waypoints_of
 from .spline import State
 from .waypoints import Waypoints
 
@@ -46,7 +46,7 @@ class Tool:
         return found.q[self._arm.q_indices]
 
     def trace(
-        self, path: PosePath, base: Array, start: State, time: float, posture: Array, home: Array
+        self, path: Waypoints, base: Array, start: State, time: float, posture: Array, home: Array
     ) -> Waypoints:
         """Joint waypoints after `time` that take the tool along a path in the frame `base`.
 

@@ -1,6 +1,5 @@
 """Poses as seven numbers, xyz and an xyzw quaternion, and timed paths through them."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -14,16 +13,6 @@ from .waypoints import Waypoints, segments_through, starting_from
 _QUATERNION_SLACK = 0.05  # of its length
 # A path without velocities stops where it turns more sharply, or a curve would bulge more.
 _CORNER, _BULGE = np.radians(40), 5e-4  # rad, m
-
-
-@dataclass(frozen=True)
-class PosePath:
-    """Twists and their rates are linear first, in the same axes as the poses."""
-
-    times: Array
-    poses: Array
-    twists: Array | None = None
-    rates: Array | None = None
 
 
 def require_poses(poses: Array) -> None:
@@ -65,17 +54,21 @@ def pose_rates(poses: Array, twists: Array, rates: Array) -> State:
     )
 
 
-def waypoints_of(path: PosePath, near: Array) -> Waypoints:
+def waypoints_of(path: Waypoints, near: Array) -> Waypoints:
     """With unit quaternions, each on the side of the one before it: the shorter rotation."""
-    require_poses(path.poses)
-    poses = path.poses.copy()
+    require_poses(path.positions)
+    poses = path.positions.copy()
     poses[:, 3:] /= np.linalg.norm(poses[:, 3:], axis=1, keepdims=True)
     agreement = (np.vstack([near[3:], poses[:-1, 3:]]) * poses[:, 3:]).sum(axis=1)
     poses[:, 3:] *= np.cumprod(np.where(agreement < 0, -1.0, 1.0))[:, None]
-    if path.twists is None:
+    if path.velocities is None:
         return Waypoints(path.times, poses)
-    _, v, a = pose_rates(poses, path.twists, 0 * path.twists if path.rates is None else path.rates)
-    return Waypoints(path.times, poses, v, None if path.rates is None else a)
+    _, v, a = pose_rates(
+        poses,
+        path.velocities,
+        0 * path.velocities if path.accelerations is None else path.accelerations,
+    )
+    return Waypoints(path.times, poses, v, None if path.accelerations is None else a)
 
 
 def pose_spline(points: Waypoints, start: State, time: float) -> tuple[Spline, State]:

@@ -16,7 +16,6 @@ from trajectory_msgs.msg import (
 from ..codegen import Array
 from ..control.goals import Goal, JointGoal, PathGoal, PoseGoal, WrenchGoal
 from ..errors import ArgumentError
-from ..motion.poses import PosePath
 from ..motion.waypoints import FIELDS, Waypoints, require_count
 from .wire import nanoseconds, time_message
 
@@ -58,7 +57,7 @@ def path_goal(message: Any) -> PathGoal:
         )
         for field in ("velocities", "accelerations")
     )
-    path = PosePath(_times(points), np.array(poses), twists, rates)
+    path = Waypoints(_times(points), np.array(poses), twists, rates)
     return PathGoal(path, message.header.frame_id, nanoseconds(message.header.stamp))
 
 
@@ -100,13 +99,13 @@ def _joint_point(points: Waypoints, k: int) -> Any:
     return point
 
 
-def _path_point(path: PosePath, k: int) -> Any:
+def _path_point(path: Waypoints, k: int) -> Any:
     transform = Transform()
-    _fill(path.poses[k], transform.translation, transform.rotation)
+    _fill(path.positions[k], transform.translation, transform.rotation)
     point = MultiDOFJointTrajectoryPoint(
         transforms=[transform], time_from_start=_duration(path.times[k])
     )
-    for field, array in (("velocities", path.twists), ("accelerations", path.rates)):
+    for field, array in (("velocities", path.velocities), ("accelerations", path.accelerations)):
         if array is not None:
             twist = Twist()
             _fill(array[k], twist.linear, twist.angular)

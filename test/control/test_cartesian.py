@@ -7,7 +7,8 @@ from oracle import Oracle
 from robodyn_ros import ArgumentError
 from robodyn_ros.control.goals import PathGoal
 from robodyn_ros.description import urdf_text
-from robodyn_ros.motion.poses import PosePath, pose_of
+from robodyn_ros.motion import Waypoints
+from robodyn_ros.motion.poses import pose_of
 from robodyn_ros.simulation.rig import LocalRig
 
 
@@ -27,7 +28,7 @@ def test_the_rotation_is_the_shortest_about_one_axis(sign):
     rig, turn = LocalRig(PANDA), np.array([0.3, 0.2, 0.9])
     (start,) = tool_poses(rig, [HOME])
     target = shifted(start, turn=turn) * [1, 1, 1, sign, sign, sign, sign]
-    rig.send(PathGoal(PosePath(np.array([2.0]), target[None])))
+    rig.send(PathGoal(Waypoints(np.array([2.0]), target[None])))
     poses = tool_poses(rig, rig.advance(2.2).positions[::20])
     turns = np.array([pin.log3(X[:3, :3] @ start[:3, :3].T) for X in poses])
     assert np.abs(np.cross(turns, turn)).max() < 1e-4 and turns[-1] == pytest.approx(turn, abs=1e-5)
@@ -38,7 +39,7 @@ def test_a_shallow_corner_between_far_poses_is_not_rounded():
     rig = LocalRig(PANDA)
     (start,) = tool_poses(rig, [HOME])
     corners = [shifted(start, (0, 0.15, 0)), shifted(start, (0.05, 0.3, 0))]
-    rig.send(PathGoal(PosePath(np.array([1.5, 3.0]), np.array(corners))))
+    rig.send(PathGoal(Waypoints(np.array([1.5, 3.0]), np.array(corners))))
     x, y, _ = (tool_poses(rig, rig.advance(3.0).positions[::10])[:, :3, 3] - start[:3, 3]).T
     assert np.abs(x - np.maximum(y - 0.15, 0) / 3).max() < 1e-5
 
@@ -51,7 +52,7 @@ def laps(rig, count):
     ]
     ends = []
     for _ in range(count):
-        rig.send(PathGoal(PosePath(np.arange(2.0, 9.0, 2.0), np.array(square))))
+        rig.send(PathGoal(Waypoints(np.arange(2.0, 9.0, 2.0), np.array(square))))
         ends.append(rig.advance(8.1).positions[-1])
     return np.array(ends)
 
@@ -74,5 +75,5 @@ def test_a_path_through_a_singularity_is_refused_before_any_motion():
     rig = LocalRig({"urdf": "ur5e"}, simulator={"initial_positions": start.tolist()})
     ends = tool_poses(rig, [start, start * [1, 1, 1, 1, -1, 1]], "ur5e")
     with pytest.raises(ArgumentError, match=r"meets a singularity at 1\.\d+ s"):
-        rig.send(PathGoal(PosePath(np.array([3.0]), pose_of(ends[1])[None])))
+        rig.send(PathGoal(Waypoints(np.array([3.0]), pose_of(ends[1])[None])))
     assert np.abs(rig.advance(0.5).positions - start).max() < 1e-9

@@ -9,7 +9,7 @@ from robodyn_ros import ArgumentError
 from robodyn_ros.control.goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
 from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.motion.poses import PosePath, pose_of
+from robodyn_ros.motion.poses import pose_of
 from robodyn_ros.simulation.rig import LocalRig
 
 
@@ -124,7 +124,7 @@ def test_the_present_pose_in_any_frame_moves_nothing(rig, oracle, frame, sign):
 def test_a_cartesian_trajectory_keeps_its_line_and_its_times(rig, oracle):
     start = pose_of(tool_pose(oracle, HOME))
     corners = start + np.array([[0.1, 0, 0, 0, 0, 0, 0], [0.1, 0.15, 0, 0, 0, 0, 0]])
-    rig.send(PathGoal(PosePath(np.array([1.0, 2.5]), corners)))
+    rig.send(PathGoal(Waypoints(np.array([1.0, 2.5]), corners)))
     poses = np.array([tool_pose(oracle, q) for q in rig.advance(3.0).positions])
     assert poses[[999, 2499], :3, 3] == pytest.approx(corners[:, :3], abs=1e-5)
     assert np.abs(poses[:1000, 1:3, 3] - start[1:3]).max() < 1e-5
@@ -135,7 +135,7 @@ def test_a_cartesian_trajectory_keeps_its_line_and_its_times(rig, oracle):
 def test_a_cartesian_trajectory_that_leaves_the_workspace_is_refused_whole(rig, oracle):
     far = pose_of(tool_pose(oracle, HOME)) + np.array([1.0, 0, 0, 0, 0, 0, 0])
     with pytest.raises(ArgumentError, match=r"the path at .* s is out of reach"):
-        rig.send(PathGoal(PosePath(np.array([5.0]), far[None])))
+        rig.send(PathGoal(Waypoints(np.array([5.0]), far[None])))
     assert np.abs(rig.advance(0.5).positions - HOME).max() < 1e-8
 
 

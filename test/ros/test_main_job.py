@@ -19,7 +19,8 @@ from trajectory_msgs.msg import JointTrajectory
 from robodyn_ros import ArgumentError
 from robodyn_ros.control.goals import PathGoal, PoseGoal, WrenchGoal
 from robodyn_ros.description import urdf_text
-from robodyn_ros.motion.poses import PosePath, matrix_of, pose_of
+from robodyn_ros.motion import Waypoints
+from robodyn_ros.motion.poses import matrix_of, pose_of
 from robodyn_ros.ros.messages import pose_goal
 from robodyn_ros.ros.rig import RosRig
 from robodyn_ros.simulation.rig import LocalRig
@@ -87,7 +88,7 @@ def test_paths_wrenches_and_the_topics_that_report(client):
     oracle = Oracle(urdf_text("panda"), rig.arm.names)
     target = pose_of(oracle.pose(HOME, rig.arm.tool)) + np.array([0.1, 0, 0.05, 0, 0, 0, 0])
     rest = np.zeros((1, 6))
-    rig.send(PathGoal(PosePath(np.array([1.0]), target[None], rest, rest)))
+    rig.send(PathGoal(Waypoints(np.array([1.0]), target[None], rest, rest)))
     q = rig.advance(1.5).positions[-1]
     assert oracle.pose(q, rig.arm.tool) == pytest.approx(matrix_of(target), abs=1e-6)
     poses.clear()
