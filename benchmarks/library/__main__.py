@@ -78,7 +78,8 @@ def _first_calls(subjects: list[Subject]) -> str:
     head = ["First call, s", *(s.name for s in subjects), "300-joint chain"]
     return (
         f"{table(head, rows)}\n\nOn the chain, a process needs {max(peaks):,.0f} MB at most. "
-        f"With 75, 150 and 300 joints, a later call of {', and '.join(growth)}."
+        f"With 75, 150 and 300 joints, a later call of {', and '.join(growth)}. "
+        f"ABA on four chains of 75 joints, in turn, takes {_micro(first_calls.in_turns(75, 4))} µs."
     )
 
 

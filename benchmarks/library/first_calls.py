@@ -25,7 +25,7 @@ CALLS = {
 }
 
 
-def chain(joints: int) -> str:
+def chain(joints: int, twist: float = 1.0) -> str:
     inertial = (
         '<inertial><mass value="1"/><origin xyz="0.02 0.01 0.05"/>'
         '<inertia ixx="0.01" iyy="0.02" izz="0.025" ixy="0.001" ixz="0" iyz="0"/></inertial>'
@@ -33,7 +33,7 @@ def chain(joints: int) -> str:
     parts = (
         f'<link name="l{k + 1}">{inertial}</link><joint name="j{k}" type="revolute">'
         f'<parent link="l{k}"/><child link="l{k + 1}"/>'
-        '<origin xyz="0.01 0.02 0.1" rpy="0.3 0.2 1"/>'
+        f'<origin xyz="0.01 0.02 0.1" rpy="0.3 0.2 {twist}"/>'
         '<limit lower="-2" upper="2" effort="10" velocity="2"/></joint>'
         for k in range(joints)
     )
@@ -45,6 +45,12 @@ def measure(source: str, link: str, call: str) -> dict[str, float]:
     command = [sys.executable, "-m", __name__, link, call]
     done = subprocess.run(command, input=source, capture_output=True, text=True, check=True)
     return json.loads(done.stdout)
+
+
+def in_turns(joints: int, count: int) -> float:
+    """The time in s for one ABA of each of `count` chains, which have a kernel each."""
+    robots, q = [rd.load(chain(joints, 1 + k / 10)) for k in range(count)], np.full(joints, 0.1)
+    return min(repeat(lambda: [r.forward_dynamics(q, q, q) for r in robots], number=200)) / 200
 
 
 def _main(link: str, name: str) -> None:

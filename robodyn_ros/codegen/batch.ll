@@ -1,11 +1,15 @@
 ; Runs a kernel over the rows of a batch, $LANES at a time, without the GIL. Several threads may
-; work on one job: each claims the next share of rows until none is left.
+; work on one job: each claims a share of rows until none is left. The caller takes its shares from
+; the front and helpers take theirs from the back, so that from call to call a row stays in the cache
+; of one core.
 
 %Operand = type { i8*, i64, i64 }
 ;                 the ndarray, bytes from row to row (0 for one shared by all), size of a row
-%Job = type { void (%Job*)*, void (double**)*, double*, i64, i64, i64, i64, i64, i64, i64, [0 x %Operand] }
+%Job = type { void (%Job*, i1)*, void (double**)*, double*, i64, i64, i64, i64, i64, [16 x i64], i64, [0 x %Operand] }
 ;             this function, body, parameters, arguments, arrays, rows, share, sum of the sizes,
-;             next row, status (1: an argument is not finite, 2: out of memory), operands
+;             counters, status (1: an argument is not finite, 2: out of memory), operands
+; Counters 7 and 8 are the rows that all have claimed, and that helpers have. The others are padding,
+; so that a claim takes no cache line from a thread that reads the job.
 
 declare i8* @malloc(i64)
 declare void @free(i8*)
@@ -131,7 +135,7 @@ end:
   ret void
 }
 
-define void @work(%Job* %job) nounwind {
+define void @work(%Job* %job, i1 %helping) nounwind {
 start:
   %job.rows = getelementptr %Job, %Job* %job, i64 0, i32 5
   %count = load i64, i64* %job.rows
@@ -139,8 +143,11 @@ start:
   %share = load i64, i64* %job.share
   %job.total = getelementptr %Job, %Job* %job, i64 0, i32 7
   %total = load i64, i64* %job.total
-  %job.next = getelementptr %Job, %Job* %job, i64 0, i32 8
+  %job.claimed = getelementptr %Job, %Job* %job, i64 0, i32 8, i64 7
+  %job.helped = getelementptr %Job, %Job* %job, i64 0, i32 8, i64 8
   %last = sub i64 %count, 1
+  %tail = urem i64 %last, %share
+  %last.share = sub i64 %last, %tail
   %last.one = insertelement $WHOLE undef, i64 %last, i32 0
   %last.all = shufflevector $WHOLE %last.one, $WHOLE undef, $SPLAT
   %doubles = mul i64 %total, $LANES
@@ -154,16 +161,26 @@ start:
   %no.memory = icmp eq i8* %memory, null
   br i1 %no.memory, label %failed, label %claim
 claim:
-  %first = atomicrmw add i64* %job.next, i64 %share seq_cst
-  %stop = add i64 %first, %share
+  %front = phi i64 [0, %start], [%stop, %test]
+  %claimed = atomicrmw add i64* %job.claimed, i64 %share seq_cst
+  %job.done = icmp sge i64 %claimed, %count
+  br i1 %job.done, label %end, label %side
+side:
+  br i1 %helping, label %from.back, label %chosen
+from.back:
+  %helped = atomicrmw add i64* %job.helped, i64 %share seq_cst
+  %back = sub i64 %last.share, %helped
+  br label %chosen
+chosen:
+  %first = phi i64 [%front, %side], [%back, %from.back]
+  %whole = add i64 %first, %share
+  %is.cut = icmp sgt i64 %whole, %count
+  %stop = select i1 %is.cut, i64 %count, i64 %whole
   br label %test
 test:
-  %row = phi i64 [%first, %claim], [%row.next, %rows]
+  %row = phi i64 [%first, %chosen], [%row.next, %rows]
   %share.done = icmp sge i64 %row, %stop
-  br i1 %share.done, label %claim, label %bound
-bound:
-  %job.done = icmp sge i64 %row, %count
-  br i1 %job.done, label %end, label %rows
+  br i1 %share.done, label %claim, label %rows
 rows:
   %row.one = insertelement $WHOLE undef, i64 %row, i32 0
   %row.all = shufflevector $WHOLE %row.one, $WHOLE undef, $SPLAT

@@ -17,7 +17,7 @@ _QUICK_BUILD = 260_000  # operations past which code is built five times sooner,
 _TWO_BUILDS = 130_000  # operations past which a batch runs the code of single calls
 _SHARE = 10_000  # operations that a thread claims at a time
 _THREAD = 100_000  # operations that make one more thread worth waking
-_PARAMETERS, _ROWS, _STATUS, _OPERANDS = 2, 5, 9, 10  # fields of the job of batch.ll
+_PARAMETERS, _ROWS, _STATUS, _OPERANDS = 2, 5, 24, 25  # fields of the job of batch.ll
 _NOT_FINITE, _NO_MEMORY = 1, 2
 
 
@@ -108,7 +108,8 @@ class NativeCode:
                 cost = self._operations * (program.columns or 1)
                 share = lanes * max(1, _SHARE // cost)
                 job = packed("Q", (runtime.batch_worker(lanes), code.address("body"), 0))
-                job.extend((len(program.arguments), len(sizes), 0, share, sum(sizes), 0, 0))
+                job.extend((len(program.arguments), len(sizes), 0, share, sum(sizes)))
+                job.extend([0] * (_OPERANDS - len(job)))
                 for size in sizes:
                     job.extend((0, 8 * size, size))
                 ranks = [len(shape) for shape in program.shapes]

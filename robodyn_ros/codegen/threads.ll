@@ -1,7 +1,7 @@
 ; Shares a job of batch.ll with helper threads. The caller works too and never waits for a helper to
 ; arrive, so a job ends even if none does.
 
-%Job = type { void (%Job*)* }
+%Job = type { void (%Job*, i1)* }
 
 @posted = global i64 0, align 64  ; the job that helpers may join, or 0
 @serial = global i64 0  ; counts the jobs posted
@@ -9,11 +9,11 @@
 
 declare i32 @sched_yield()
 
-define internal void @work_on(i64 %address) nounwind {
+define internal void @work_on(i64 %address, i1 %helping) nounwind {
   %job = inttoptr i64 %address to %Job*
   %job.work = getelementptr %Job, %Job* %job, i64 0, i32 0
-  %work = load void (%Job*)*, void (%Job*)** %job.work
-  call void %work(%Job* %job)
+  %work = load void (%Job*, i1)*, void (%Job*, i1)** %job.work
+  call void %work(%Job* %job, i1 %helping)
   ret void
 }
 
@@ -26,11 +26,11 @@ post:
   %is.posted = extractvalue { i64, i1 } %attempt, 1
   br i1 %is.posted, label %together, label %alone
 alone:
-  call void @work_on(i64 %job)
+  call void @work_on(i64 %job, i1 false)
   ret void
 together:
   atomicrmw add i64* @serial, i64 1 seq_cst
-  call void @work_on(i64 %job)
+  call void @work_on(i64 %job, i1 false)
   store atomic i64 0, i64* @posted seq_cst, align 8
   br label %drain
 drain:
@@ -65,7 +65,7 @@ join:
   %is.open = icmp ne i64 %job, 0
   br i1 %is.open, label %work, label %leave
 work:
-  call void @work_on(i64 %job)
+  call void @work_on(i64 %job, i1 true)
   br label %leave
 leave:
   atomicrmw sub i64* @inside, i64 1 seq_cst
