@@ -49,6 +49,12 @@ def build_model(
     for link in links.values():
         inertias[link.body] += description.links[link.name].inertia(link.placement)
 
+    for joint in reversed(description.joints.values()):
+        parent, child = links[joint.parent], links[joint.child]
+        carried = description.links[child.name].inertia(joint.origin)
+        carried += joint.origin.inertia(child.beyond)
+        links[parent.name] = replace(parent, beyond=parent.beyond + carried)
+
     # A leader may come after its mimic, so its index is known only now.
     indices = {body.name: i for i, body in enumerate(bodies)}
     for i, body in enumerate(bodies):

@@ -34,3 +34,16 @@ def momentum(model: Model, q: Scalars, v: Scalars) -> Force:
     poses, V = body_poses(model, q), body_velocities(model, joint_transforms(model, q), v)
     total = sum((poses[i].force(b.inertia @ V[i]) for i, b in enumerate(model.bodies)), Force())
     return Transform(translation=-centre_of_mass(model, q)).force(total)
+
+
+def kinetic_gradients(model: Model, q: Scalars, v: Scalars) -> tuple[list[Scalar], list[Scalar]]:
+    """Of the kinetic energy: by v, which is the momentum M v, and by q, which is C' v."""
+    X = joint_transforms(model, q)
+    V = body_velocities(model, X, v)
+    h = [*(body.inertia @ V[i] for i, body in enumerate(model.bodies)), Force()]
+    for i, body in reversed(list(enumerate(model.bodies))):
+        h[body.parent] = h[body.parent] + X[i].force(h[i])
+    by_v = model.generalised([b.joint.effort(h[i]) for i, b in enumerate(model.bodies)])
+    by_q = [[V[i].cross(s).dot(h[i]) for s in b.joint.subspace] for i, b in enumerate(model.bodies)]
+    rotors = zip(by_v, model.armature, v, strict=True)
+    return [p + rotor * x for p, rotor, x in rotors], model.generalised(by_q)

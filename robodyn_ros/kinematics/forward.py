@@ -43,3 +43,17 @@ def link_jacobian(model: Model, q: Scalars, link: Link) -> list[Motion]:
         for k, axis in zip(model.v_indices[i], model.bodies[i].joint.subspace, strict=True):
             columns[k] = columns[k] + X.motion(axis) * model.ratio(i)
     return columns
+
+
+def link_acceleration(model: Model, q: Scalars, v: Scalars, a: Scalars, link: Link) -> Motion:
+    """The rate of change of J v, for the J of `link_jacobian`."""
+    X = joint_transforms(model, q)
+    V, rates, changes = body_velocities(model, X, v), model.joint_rates(v), model.joint_rates(a)
+    A = Motion()
+    for i in reversed(list(model.lineage(link.body))):
+        S = model.bodies[i].joint.motion
+        A = X[i].inverse_motion(A) + S(changes[i]) + V[i].cross(S(rates[i]))
+    to_link = Transform(translation=link.placement.translation)
+    A, own = to_link.inverse_motion(A), to_link.inverse_motion(V[link.body])
+    of_point = Motion(A.linear + own.angular.cross(own.linear), A.angular)
+    return Transform(body_poses(model, q)[link.body].rotation).motion(of_point)

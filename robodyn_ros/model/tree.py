@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import cast
@@ -67,6 +67,8 @@ class Link:
     name: str
     body: int
     placement: Transform
+    # Of the links that it carries, in its frame, with their joints at zero. No kernel reads it.
+    beyond: Inertia = field(default=Inertia(), compare=False)
 
 
 @dataclass(frozen=True)

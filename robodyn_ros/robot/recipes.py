@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 
 from ..codegen import Shape
 from ..dynamics import Wrenches, crba, derivatives, energy, forward_dynamics, rnea
-from ..kinematics.forward import link_jacobian, link_pose
+from ..dynamics.operational import UNIT_FORCES, mobility
+from ..kinematics.forward import link_acceleration, link_jacobian, link_pose
 from ..model import Model, configuration
-from ..scalar import Scalar, Scalars, less, magnitude
+from ..scalar import Scalar, Scalars, dot, less, magnitude
 from ..spatial import Force
+from ..spatial.modes import modes_of
 from .kernels import Recipe
 
 # Pairs of a joint and an ancestor. Past this, CRBA's code takes seconds to build.
 _CRBA_BUDGET = 1200
+_HEAVIEST = 1e8  # kg or kg·m²: a direction of more inertia counts as one in which a link is fixed
 
 
 def state_shapes(model: Model, *rates: str) -> dict[str, Shape]:
@@ -36,6 +39,10 @@ def _dynamics(
     )
 
 
+def _unit(index: Scalar, size: int) -> list[Scalar]:
+    return [less(magnitude(index - k), 0.5) for k in range(size)]
+
+
 def _by_columns(
     times: Callable[..., Sequence[Scalars]], model: Model, rates: Sequence[str], count: int
 ) -> Recipe:
@@ -43,7 +50,7 @@ def _by_columns(
 
     def column(m: Model, *arguments: Scalar) -> Sequence[Scalars]:
         *state, index = arguments
-        return times(m, *state, [less(magnitude(index - k), 0.5) for k in range(m.nv)])
+        return times(m, *state, _unit(index, m.nv))
 
     shapes = [(model.nv, model.nv)] * count
     return Recipe(column, state_shapes(model, *rates), shapes, columns=model.nv)
@@ -125,3 +132,33 @@ def jacobian(model: Model, link: str) -> Recipe:
         return [[column[r] for r in range(6) for column in columns]]
 
     return Recipe(rows, state_shapes(model), [(6, model.nv)])
+
+
+def operational_inertia(model: Model, link: str) -> Recipe:
+    def entries(m: Model, q: Scalars) -> list[Scalars]:
+        inertia = modes_of(mobility(m, q, m.link(link))).inverse(_HEAVIEST)
+        rows = [inertia.times([*unit]) for unit in UNIT_FORCES]
+        return [[rows[min(r, c)][max(r, c)] for r in range(6) for c in range(6)]]
+
+    return Recipe(entries, state_shapes(model), [(6, 6)])
+
+
+def link_drift(model: Model, link: str) -> Recipe:
+    """The link's acceleration when no joint has a torque."""
+
+    def drift(m: Model, q: Scalars, v: Scalars) -> list[Scalars]:
+        a = forward_dynamics(m, q, v, [0.0] * m.nv)
+        return [[*link_acceleration(m, q, v, a, m.link(link))]]
+
+    return Recipe(drift, state_shapes(model, "v"), [(6,)])
+
+
+def link_response(model: Model, link: str) -> Recipe:
+    """M⁻¹ J': the joints' accelerations under each unit wrench on the link."""
+
+    def column(m: Model, q: Scalars, index: Scalar) -> list[Scalars]:
+        wrench = _unit(index, 6)
+        tau = [dot([*axis], wrench) for axis in link_jacobian(m, q, m.link(link))]
+        return [derivatives.inverse_mass_times(m, q, tau)]
+
+    return Recipe(column, state_shapes(model), [(model.nv, 6)], columns=6)
