@@ -6,14 +6,20 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from ..demos import draw, pick_and_place, track
+from ..demos import draw, guide, pick_and_place, polish, track
 from ..demos.staging import stage
 from ..files import write_new
 from ..ros import NoRosError, require_ros
 from ..simulation.rig import LocalRig, Rig, Values
 from .options import add_robot_options, robot_values
 
-_DEMOS = {"track": track, "draw": draw, "pick-and-place": pick_and_place}
+_DEMOS = {
+    "track": track,
+    "draw": draw,
+    "pick-and-place": pick_and_place,
+    "polish": polish,
+    "guide": guide,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"{scene.arm.robot.name}: {len(scene.arm.names)} joints, up to {scene.arm.tool}")
     with ExitStack() as stack, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they have been shown once
-        rig = _rig(stack, robot, scene.controller, scene.simulator)
-        picture = _DEMOS[arguments.name].run(rig, scene)
+        demo = _DEMOS[arguments.name]
+        controller = {**scene.controller, **getattr(demo, "CONTROLLER", {})}
+        simulator = {**scene.simulator, **getattr(demo, "SIMULATOR", {})}
+        picture = demo.run(_rig(stack, robot, controller, simulator), scene)
     names = (f"{arguments.name}{f'-{n}' if n > 1 else ''}.png" for n in count(1))
     path = next(path for name in names if not (path := Path(arguments.out, name)).exists())
     write_new(path, picture)

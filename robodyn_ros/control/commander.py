@@ -1,6 +1,7 @@
 """Hands goals to the loop and sees them to their end. It may be slow: the loop never waits."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from ..errors import ArgumentError
-from ..motion import Spline
+from ..motion import Spline, Waypoints
+from ..motion.smoothing import smoothed
 from ..motion.waypoints import MAX_DURATION
 from ..robot.setup import Arm
 from . import orders
@@ -24,6 +26,7 @@ _LEAD = 0.005  # s from now to a splice: time to plan and to reach the loop
 _ATTEMPTS = 8
 _LONGEST_PAUSING, _LONGEST_CANCELLING = 200.0, 3.0  # times the usual time to stop
 _AT_REST = 1e-3  # rad/s or m/s
+_LONGEST_TRAIL = 180_000  # rows: the last half hour of guiding
 
 # From the old course, the status and the lead: the new course, and its deadline for the loop.
 _Changed = tuple[Course, float | None] | None
@@ -41,6 +44,8 @@ class Commander:
         self._taken: tuple[int, Course] | None = None  # the last that the loop took, by number
         self.pursuit: Pursuit | None = None  # the goal that awaits its outcome
         self.paused = False
+        self._trail: deque[tuple[float, ...]] = deque(maxlen=_LONGEST_TRAIL)
+        self.guided: Waypoints | None = None  # the last motion in guide mode, smoothed
 
     @property
     def rate(self) -> float:
@@ -54,7 +59,12 @@ class Commander:
 
     def poll(self) -> Status:
         """Call it often: it is what ends a pursuit."""
-        status = self._ask(orders.Report(restart_peaks=True))
+        status = self._ask(orders.Report(collect=True))
+        self._trail.extend(status.trail)
+        if self._trail and self._settings.mode != "guide":
+            width, envelope = self._settings.guide.smoothing, self._planner.envelope
+            self.guided = smoothed(np.array(self._trail), width, envelope) or self.guided
+            self._trail.clear()
         if self.pursuit and self._taken:
             number, course = self._taken
             self._end(self.pursuit.judge(status, course.arrival, dropped=status.plan != number))
@@ -69,23 +79,26 @@ class Commander:
         )
 
     def retune(self, settings: ControllerSettings) -> None:
-        tuning, before = tuning_of(self._arm, settings), self._settings
-        self._settings = settings
-        try:
-            self._keep_rate()
-        except ArgumentError:
-            self._settings = before
-            raise
+        tuning = tuning_of(self._arm, settings)
+        self._change(settings, self.paused)
         self.order(orders.Retune(tuning))
         self._planner.configure(settings)
+        self.poll()
 
     def pause(self, paused: bool) -> None:
-        self.paused, before = paused, self.paused
-        try:
-            self._keep_rate()
-        except ArgumentError:
-            self.paused = before
-            raise
+        self._change(self._settings, paused)
+
+    def replay(self) -> float:
+        """Go to the start of the last guided motion, and follow it. Returns how long that takes."""
+        status = self.poll()
+        if status.unready or not self.guided:
+            raise ArgumentError(status.unready or "the arm has not been moved in guide mode")
+        if status.time < self.course(status).arrival:
+            raise ArgumentError("the arm is still in motion")
+        lead = self._planner.time_to(self.guided.positions[0], np.array(status.rest))
+        points = self.guided.paced(lead, 1.0)
+        self.pursue(JointGoal(self._arm.names, points))
+        return float(points.times[-1])
 
     def pursue(self, goal: Goal, clock: int = 0) -> None:
         """`clock` is the node's time in ns, for stamps where those of the states stand still."""
@@ -136,12 +149,18 @@ class Commander:
         except ArgumentError:
             self._ask(orders.Brake())
 
-    def _keep_rate(self) -> None:
+    def _change(self, settings: ControllerSettings, paused: bool) -> None:
+        """Nothing changes if the motion under way cannot take the new rate."""
+        before, (self._settings, self.paused) = (self._settings, self.paused), (settings, paused)
         if self._taken and self._taken[1].pace.target != self.rate:
             status = self._ask(orders.Report())
             number, course = self._taken
             if not status.unready and status.plan == number and status.time < course.arrival:
-                self._splice(self._at_rate, status)
+                try:
+                    self._splice(self._at_rate, status)
+                except ArgumentError:
+                    self._settings, self.paused = before
+                    raise
 
     def _splice(self, change: _Change, status: Status) -> None:
         """Change the course from a moment just ahead. If that moment passes, try again."""

@@ -1,41 +1,72 @@
 """Words for what the law's memory says has gone wrong."""
 
 import math
-from collections.abc import Sequence
+
+import numpy as np
 
 from ..codegen import Array
 from ..robot.setup import Arm
-from . import law
-from .law import ROW
-from .settings import ControllerSettings
+from .joint_states import JointStates
+from .laws.terms import ROW, SENSING, Alarm
+from .tracker import Tracker
 
-_MISMATCH = 0.35  # of gravity: how closely the feedback must equal it
+_MISMATCH = 0.35  # of gravity: how closely the missing torque must equal it
 _NOTICEABLE = 0.02  # of a joint's effort limit
+_GRAVITY_CHECKS = 0.1, 0.3, 0.6, 0.9, 1.2, 1.5  # s after the first command
 
 
-def alarm_cause(
-    alarm: float, memory: Array, arm: Arm, q: Sequence[float], v: Sequence[float]
-) -> str:
+def alarm_cause(alarm: float, tracker: Tracker, arm: Arm, states: JointStates) -> str:
     if math.isnan(alarm):
         return "the control law gave a torque that is not finite"
+    memory, force = tracker.memory, np.linalg.norm(tracker.tool_memory[SENSING.wrench][:3])
     k = int(memory[ROW.alarm].argmax())
-    cause = {
-        law.OUT_OF_RANGE: f"is past its position limit, at {q[k]:.4g}",
-        law.SPEEDING: f"is over its velocity limit, at {v[k]:.3g}",
-        law.SATURATED: "has been at its effort limit too long: it is blocked or overloaded",
-        law.STRAYING: f"has a tracking error of {memory[ROW.position, k] - q[k]:.3g}",
-    }[int(alarm)]
-    return f"joint {arm.names[k]!r} {cause}"
+    joint, q, v = f"joint {arm.names[k]!r}", states.q[k], states.v[k]
+    return {
+        Alarm.STRAYING: f"{joint} has a tracking error of {memory[ROW.position, k] - q:.3g}",
+        Alarm.SATURATED: f"{joint} has been at its effort limit too long: it is blocked or "
+        "overloaded",
+        Alarm.SPEEDING: f"{joint} is over its velocity limit, at {v:.3g}",
+        Alarm.OUT_OF_RANGE: f"{joint} is past its position limit, at {q:.4g}",
+        Alarm.COLLIDED: f"a collision: {joint} feels {memory[ROW.external, k]:.3g} from outside",
+        Alarm.FORCE_UNMET: "the measured force does not follow the command: check the sensor, "
+        "its axes and its tare",
+        Alarm.TRAVELLED: "the tool is more than hybrid.travel from its path: there is no surface",
+        Alarm.PULLED: "the measured force is opposite to the target: sensor.sign is likely wrong, "
+        "or the sensor needs ~/tare",
+        Alarm.FORCE_TOO_HIGH: f"the force on the tool is {force:.3g} N, over hybrid.max_force",
+    }[Alarm(int(alarm))]
 
 
-def gravity_mistake(memory: Array, settings: ControllerSettings, limits: Array) -> str | None:
-    """If robot_adds_gravity is wrong, feedback makes up for exactly one gravity, either way."""
-    gravity, adds = memory[ROW.gravity], settings.robot_adds_gravity
-    rest = memory[ROW.mean_feedback] - (gravity if adds else -gravity)
-    if (
-        rest @ rest > _MISMATCH**2 * (gravity @ gravity)
-        or (abs(gravity) < _NOTICEABLE * limits).all()
-    ):
-        return None
-    seen = "carries all of the arm's weight" if adds else "pushes down by the arm's whole weight"
-    return f"feedback {seen}, so robot_adds_gravity is likely wrong: it is {str(adds).lower()}"
+class GravityCheck:
+    """If robot_adds_gravity is wrong, the observer finds exactly one gravity, either way."""
+
+    def __init__(self, adds: bool, limits: Array, *, wanted: bool) -> None:
+        self._adds, self._limits = adds, limits
+        self._delays = [*_GRAVITY_CHECKS] if wanted else []
+        self._doubted = False
+        self.due = math.inf
+        self.on_probation = wanted  # a soft law would let the arm fall before the check ends
+
+    def start(self, time: float) -> None:
+        self._start = time
+        self._schedule()
+
+    def mistake(self, tracker: Tracker) -> str | None:
+        """Twice in a row, since a push may happen to look like the arm's weight."""
+        gravity, external = tracker.memory[ROW.gravity], tracker.memory[ROW.external]
+        rest = external + (gravity if self._adds else -gravity)
+        seen = bool(
+            rest @ rest <= _MISMATCH**2 * (gravity @ gravity)
+            and (abs(gravity) >= _NOTICEABLE * self._limits).any()
+        )
+        sure, self._doubted = seen and self._doubted, seen and not tracker.push
+        self._schedule()
+        self.on_probation = self.on_probation and seen and self.due < math.inf
+        if not sure:
+            return None
+        how = "carries all of the arm's weight" if self._adds else "pushes down by its whole weight"
+        setting = str(self._adds).lower()
+        return f"feedback {how}, so robot_adds_gravity is likely wrong: it is {setting}"
+
+    def _schedule(self) -> None:
+        self.due = self._start + self._delays.pop(0) if self._delays else math.inf

@@ -50,8 +50,9 @@ class JointStates:
     """`time` is the controller's own: it follows the stamps, or the steady clock where they stand
     still, and it never jumps or runs backward."""
 
-    def __init__(self, arm: Arm, timeout: float) -> None:
+    def __init__(self, arm: Arm, timeout: float, *, with_efforts: bool = False) -> None:
         model, self._arm, self._timeout = arm.model, arm, timeout
+        self._with_efforts = with_efforts
         self._others = {
             model.bodies[i].name: model.q_indices[i][0]
             for i in model.independent
@@ -67,6 +68,7 @@ class JointStates:
         self.posture: list[float] = arm.robot.neutral.tolist()  # the whole robot's q
         self.q: Sequence[float] = ()
         self.v: Sequence[float] = ()
+        self.efforts: Sequence[float] = ()  # if they are wanted, and the last state had them
         self.turns: list[float] | None = None  # added to angles that the driver wraps
         self.time = self.dt = self.heard = 0.0
         self.period = _ASSUMED_PERIOD
@@ -79,7 +81,7 @@ class JointStates:
 
     def update(self, reading: Reading, now: float) -> Verdict:
         """`now` is the steady clock."""
-        stamp, names, positions, velocities, _ = reading
+        stamp, names, positions, velocities, efforts = reading
         layout = self._layouts.get(names) or self._lay_out(names)
         if len(positions) != len(names):
             if layout.arm:
@@ -107,6 +109,9 @@ class JointStates:
         verdict = self._advance(stamp, q, v, now) if self.count else self._begin(stamp, q, v, now)
         if verdict is not Verdict.DOUBTFUL:
             self._take_others(layout, positions)
+        if self._with_efforts:
+            picked = layout.pick(efforts) if layout.pick and len(efforts) == len(names) else ()
+            self.efforts = picked if sum(map(abs, picked)) < _LARGEST else ()
         return verdict
 
     def _lay_out(self, names: tuple[str, ...]) -> _Layout:

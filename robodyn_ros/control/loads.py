@@ -7,7 +7,7 @@ import numpy as np
 from ..codegen import Array
 from ..motion import Spline, State
 from ..robot.setup import Arm
-from .law import FEEDFORWARD_RATE
+from .laws.terms import FEEDFORWARD_RATE
 from .settings import ControllerSettings
 from .setup import effort_limits, effort_rates, envelope_of, friction_of
 

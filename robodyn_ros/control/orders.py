@@ -11,9 +11,9 @@ LATE = "the plan reached the loop too late"
 
 @dataclass(frozen=True)
 class Report:
-    """Asks for the status alone."""
+    """Asks for the status alone. With `collect`, its peaks and its trail start anew."""
 
-    restart_peaks: bool = False
+    collect: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Enable:
 
 @dataclass(frozen=True)
 class ResetFault:
+    pass
+
+
+@dataclass(frozen=True)
+class Tare:
     pass
 
 
@@ -65,7 +70,7 @@ class ShutDown:
 
 
 Order: TypeAlias = (
-    Report | Brake | Enable | ResetFault | Follow | Apply | Retune | StatesStopped | ShutDown
+    Report | Brake | Enable | ResetFault | Tare | Follow | Apply | Retune | StatesStopped | ShutDown
 )
 Phase: TypeAlias = Literal["disabled", "active", "stopping", "fault"]
 
@@ -76,6 +81,7 @@ class Status:
 
     refusal: str | None  # of the order that this answers
     phase: Phase
+    law: str  # in effect: a mode, or "own"
     unready: str | None  # why no goal would be taken
     enabled: bool
     commanding: bool
@@ -101,3 +107,6 @@ class Status:
     peak_errors: list[float]  # of position
     command: list[float]
     saturated: list[str]
+    wrench: list[float]  # of the world on the tool, at its origin, in the root's axes
+    sensor: str  # "in use", empty without one, or else its trouble
+    trail: list[tuple[float, ...]]  # of a guided arm: rows of the time and the positions

@@ -11,6 +11,7 @@ from ..codegen import Array
 from ..errors import ArgumentError, unknown_name
 from ..motion import Spline, State, Waypoints
 from ..motion.cartesian import Tool, require_short
+from ..motion.envelope import Envelope
 from ..motion.joining import efforts_through, follow, integrated, move_to, nearest_turn
 from ..motion.poses import matrix_of, require_poses
 from ..motion.streaming import Stream
@@ -23,6 +24,7 @@ from .setup import envelope_of
 _LARGEST_WRENCH = 1e5  # N or N·m
 _SLOWEST = 0.02  # of a goal's own speed
 _SLOWINGS = 12
+_SHORTEST_MOVE = 0.5  # s
 
 
 class Opening(NamedTuple):
@@ -78,11 +80,30 @@ class Planner:
         model, tool = self._arm.model, self._arm.require_tool("a wrench")
         if not (np.abs(goal.wrench) < _LARGEST_WRENCH).all():
             raise ArgumentError(f"the wrench must be finite and under {_LARGEST_WRENCH:g}")
+        force, most = np.linalg.norm(goal.wrench[:3]), self._settings.hybrid.max_force
+        if self._settings.mode == "hybrid" and force > most:
+            raise ArgumentError(f"{force:.3g} N is more than hybrid.max_force ({most:g})")
         in_root = goal.wrench.reshape(2, 3) @ self._frame(goal.frame, posture)[:3, :3].T
         if goal.frame and model.link(goal.frame.removeprefix("/")).body == model.link(tool).body:
             in_tool = in_root @ self._frame(tool, posture)[:3, :3]
             return (0.0,) * 6 + tuple(in_tool.ravel().tolist())
         return tuple(in_root.ravel().tolist()) + (0.0,) * 6
+
+    def time_to(self, goal: Array, q: Array) -> float:
+        """For one quintic from rest to rest."""
+        caps, travel = self._caps(1.0), np.abs(goal - q)
+        by_speed, by_change = 1.875 * travel / caps.velocity, 5.78 * travel / caps.acceleration
+        return float(max(by_speed.max(), np.sqrt(by_change).max(), _SHORTEST_MOVE))
+
+    def _caps(self, scale: float) -> Envelope:
+        """The limits of a move whose timing is ours to choose."""
+        move, limits = self._settings.move, self.envelope
+        unit = np.array([1.0 if body.joint.periodic else 0.25 for body in self._arm.bodies])
+        return replace(
+            limits,
+            velocity=scale * np.minimum(move.speed * unit, 0.5 * limits.velocity),
+            acceleration=scale**2 * np.minimum(move.acceleration * unit, limits.acceleration),
+        )
 
     def _builder(self, goal: JointGoal | PoseGoal | PathGoal, opening: Opening) -> _Builder:
         if isinstance(goal, JointGoal):
@@ -138,16 +159,10 @@ class Planner:
         assert self._tool
         if np.abs(self._tool.pose(opening.present.rest, opening.posture) - target).max() < 1e-7:
             return None  # the arm is there, or on its way
-        move, limits, start = self._settings.move, self.envelope, opening.start
+        start = opening.start
         goal = self._tool.reach(target, start.q, opening.posture)
-        require_short(goal, start.q, move.max_travel, limits)
-        unit = np.array([1.0 if body.joint.periodic else 0.25 for body in self._arm.bodies])
-        caps = replace(
-            limits,
-            velocity=scale * np.minimum(move.speed * unit, 0.5 * limits.velocity),
-            acceleration=scale**2 * np.minimum(move.acceleration * unit, limits.acceleration),
-        )
-        return move_to(goal, start, opening.time, caps)
+        require_short(goal, start.q, self._settings.move.max_travel, self.envelope)
+        return move_to(goal, start, opening.time, self._caps(scale))
 
     def _follow_path(self, path: Waypoints, base: Array, opening: Opening, scale: float) -> Spline:
         assert self._tool

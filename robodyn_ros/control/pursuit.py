@@ -86,7 +86,8 @@ class Pursuit:
         if status.fault:
             return Outcome(Code.GOAL_TOLERANCE_VIOLATED, f"fault: {status.fault}")
         if dropped or not status.enabled:
-            cause = status.trouble if status.enabled else "the controller was disabled"
+            changed = status.trouble or "the mode was changed"
+            cause = changed if status.enabled else "the controller was disabled"
             return Outcome(Code.INVALID_GOAL, cause)
         error = np.subtract(status.reference, status.measured)
         if not self._arrived:

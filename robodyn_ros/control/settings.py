@@ -5,6 +5,15 @@ from dataclasses import dataclass
 from ..parameters import Choice, Flag, Names, Number, Numbers, parameter
 from ..robot import settings
 from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
+from .contact_settings import Collision, Guide, Hybrid, Impedance, Observer, Sensor
+
+
+class _Law(Choice):
+    def __str__(self) -> str:
+        return f"{super().__str__()} or module:function"
+
+    def read(self, value: object) -> object:
+        return value if isinstance(value, str) and ":" in value else super().read(value)
 
 
 @dataclass(frozen=True)
@@ -173,11 +182,13 @@ class ControllerSettings(RobotSettings):
         "the arm or throws it upward.",
     )
     start_enabled: bool = parameter(False, Flag(), "Whether to command without a call to ~/enable.")
-    mode: str = parameter("joint", Choice("joint"), "What is controlled.", live=True)
+    mode: str = parameter(
+        "joint", Choice("joint", "impedance", "hybrid", "guide"), "What is controlled.", live=True
+    )
     law: str = parameter(
         "feedforward_pd",
-        Choice("feedforward_pd", "computed_torque"),
-        "Whether the model is evaluated on the reference or on the measured state.",
+        _Law("feedforward_pd", "computed_torque"),
+        "In joint mode: the model on the reference, the model on the measured state, or your own.",
     )
     feedforward: bool = parameter(
         True, Flag(), "False leaves gravity and feedback alone, for comparison.", live=True
@@ -204,6 +215,12 @@ class ControllerSettings(RobotSettings):
     trajectory: Trajectory = Trajectory()
     constraints: Constraints = Constraints()
     gains: Gains = Gains()
+    impedance: Impedance = Impedance()
+    hybrid: Hybrid = Hybrid()
+    guide: Guide = Guide()
+    sensor: Sensor = Sensor()
+    observer: Observer = Observer()
+    collision: Collision = Collision()
     limits: Limits = Limits()
     move: Move = Move()
     faults: Faults = Faults()

@@ -9,11 +9,14 @@ from ..errors import ArgumentError, unknown_name
 from ..motion.envelope import Envelope
 from ..robot.settings import PerJoint
 from ..robot.setup import Arm
-from .law import JointSettings, LawSettings
-from .settings import ControllerSettings
+from .contact_settings import Sensor
+from .laws.terms import JointSettings, LawSettings, ToolSettings
+from .sensor import attachment
+from .settings import ControllerSettings, Payload
 
 _SPEED_MARGIN = 1.1
 _DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.
+_FASTEST_MODE = 70.0  # rad/s. Only light modes get there, and they need little torque.
 _DELAY_MARGIN = 0.64  # bandwidth times delay at which a critically damped loop turns unstable
 
 
@@ -58,9 +61,16 @@ class Tuning:
     parameters: Array  # of the law's kernel
     bandwidth: float | None
     delay: float
+    mode: str
+    reaction: str  # to a collision
+    sensor: Sensor
+    payload: Payload
 
     def bandwidth_at(self, period: float) -> float:
         return _bandwidth(self.bandwidth, period, self.delay)
+
+    def fastest_at(self, period: float) -> float:
+        return min(_FASTEST_MODE, safe_bandwidth(period, self.delay))
 
 
 def envelope_of(arm: Arm, settings: ControllerSettings) -> Envelope:
@@ -107,8 +117,51 @@ def require_complete(settings: ControllerSettings) -> None:
         )
 
 
+def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
+    if settings.mode in ("impedance", "hybrid"):
+        arm.require_tool(f"mode {settings.mode}")
+        arm.robot._compiled.require_mass()
+    if settings.output == "drive_setpoints":
+        wishes = {
+            f"mode {settings.mode}": settings.mode != "joint",
+            "a law of your own": ":" in settings.law,
+            "collision.reaction yield": settings.collision.reaction == "yield",
+        }
+        for words in filter(wishes.get, wishes):
+            raise ArgumentError(f"{words} needs torque control, and output is drive_setpoints")
+        if settings.collision.reaction != "none" and settings.observer.torque != "effort":
+            raise ArgumentError("with drive_setpoints, collisions need observer.torque: effort")
+    for name in ("frame", "point"):
+        if link := getattr(settings.sensor, name):
+            try:
+                attachment(arm, link)
+            except ArgumentError as error:
+                raise ArgumentError(f"sensor.{name}: {error}") from None
+
+
+def _tool_settings(settings: ControllerSettings) -> list[float]:
+    soft, stiff, hybrid = settings.impedance, settings.hybrid, settings.mode == "hybrid"
+    spring = stiff if hybrid else soft
+    tool = ToolSettings(
+        in_tool_axes=float(soft.axes == "tool"),
+        damping_ratio=1.0 if hybrid else soft.damping_ratio,
+        max_shift=stiff.max_force / stiff.stiffness if hybrid else soft.max_error,
+        max_turn=soft.max_rotation_error,
+        has_posture=float(soft.posture is not None),
+        posture_bandwidth=soft.posture_bandwidth,
+        regulating=float(hybrid),
+        force_bandwidth=stiff.force_bandwidth,
+        approach_speed=stiff.approach_speed,
+        travel=stiff.travel,
+        max_force=stiff.max_force,
+        friction=stiff.friction,
+    )
+    return [*tool, *np.full(3, spring.stiffness), *np.full(3, spring.rotational_stiffness)]
+
+
 def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     require_complete(settings)
+    _require_possible(arm, settings)
     gains, faults, payload = settings.gains, settings.faults, settings.payload
     envelope, effort = envelope_of(arm, settings), effort_limits(arm, settings)
     viscous, coulomb = friction_of(arm, settings)
@@ -116,6 +169,9 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     for name, _ in (*settings.constraints.trajectory, *settings.constraints.goal):
         if name not in arm.names:
             raise ArgumentError(f"constraints: {unknown_name('joint', name, arm.names)}")
+    turns = np.array([body.joint.periodic for body in arm.bodies])
+    margin = arm.per_joint("guide.margin", settings.guide.margin, np.where(turns, 0.15, 0.02))
+    guide_damping = effort * np.where(turns, 0.04, 0.4)
     columns = JointSettings(
         stiffness=arm.per_joint("gains.stiffness", gains.stiffness, -1.0),
         damping=arm.per_joint("gains.damping", gains.damping, -1.0),
@@ -128,6 +184,12 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
         lower=envelope.lower,
         upper=envelope.upper,
         tracking_error=arm.per_joint("faults.tracking_error", faults.tracking_error, 0.0),
+        margin=np.clip((envelope.upper - envelope.lower) / 4, 1e-6, margin),
+        collision=arm.per_joint(
+            "collision.threshold", settings.collision.threshold, 0.045 * effort
+        ),
+        posture=arm.per_joint("impedance.posture", settings.impedance.posture, 0.0),
+        guide_damping=arm.per_joint("guide.damping", settings.guide.damping, guide_damping),
     )
     own_mass = 0.0 if payload.robot_adds_weight else payload.mass
     common = LawSettings(
@@ -138,11 +200,21 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
         speed_time=faults.speed_time,
         saturation_time=faults.saturation_time,
         position_margin=faults.position_margin,
+        observer_bandwidth=settings.observer.bandwidth,
+        guide_friction=settings.guide.friction,
         own_mass=own_mass,
         com_x=payload.com[0],
         com_y=payload.com[1],
         com_z=payload.com[2],
     )
     loaded = arm.carrying(payload)._compiled.model.parameters()
-    parameters = np.concatenate([np.array(loaded), common, np.transpose(columns).ravel()])
-    return Tuning(parameters, gains.bandwidth, settings.delay)
+    by_joint = np.transpose(columns).ravel()
+    return Tuning(
+        np.concatenate([np.array(loaded), common, _tool_settings(settings), by_joint]),
+        gains.bandwidth,
+        settings.delay,
+        settings.mode,
+        settings.collision.reaction,
+        settings.sensor,
+        payload,
+    )

@@ -1,23 +1,26 @@
 """Decides what is sent: the phases, the faults, and the way from any motion to a hold."""
 
 import math
+from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..codegen import Array
+from ..errors import ArgumentError
 from ..motion import Spline, State
 from ..robot.setup import Arm
-from . import law, orders
-from .diagnosis import alarm_cause, gravity_mistake
+from . import orders
+from .diagnosis import GravityCheck, alarm_cause
 from .joint_states import JointStates, Reading, Verdict
-from .law import ROW
+from .laws.terms import ROW, SENSING, Alarm
 from .orders import Order, Phase, Status
 from .settings import ControllerSettings
 from .setup import effort_limits, envelope_of, tuning_of
 from .tracker import Push, Tracker
 
 _STILL = 0.05  # rad/s or m/s: a measured velocity under this is noise, and is left to feedback
-_GRAVITY_CHECKS = 0.3, 0.6, 0.9, 1.2, 1.5  # s after the first command
+_TRAIL_PERIOD, _LONGEST_TRAIL = 0.0095, 1000  # s, and rows that may await the node
 _LONGEST_SHUTDOWN = 1.5  # s, by the steady clock
 
 Command = Array  # rows of position, velocity and effort, by joint
@@ -34,9 +37,18 @@ class Supervisor:
     ) -> None:
         self._arm, self._settings = arm, settings
         self._tuning, self._envelope = tuning_of(arm, settings), envelope_of(arm, settings)
-        self._effort = effort_limits(arm, settings)
         self._tracker = Tracker(arm, settings, self._tuning)
-        self._states = JointStates(arm, settings.faults.state_timeout)
+        with_efforts = settings.observer.torque == "effort"
+        self._states = JointStates(arm, settings.faults.state_timeout, with_efforts=with_efforts)
+        self._gravity = GravityCheck(
+            bool(settings.robot_adds_gravity),
+            effort_limits(arm, settings),
+            wanted=settings.faults.check_gravity and settings.output != "drive_setpoints",
+        )
+        self._yielding = False  # whether the fault lets the arm float
+        self._sensor_trouble: str | None = None
+        self._trail: deque[tuple[float, ...]] = deque(maxlen=_LONGEST_TRAIL)
+        self._marked = -math.inf  # when the trail got its last row
         self._timeout = math.inf if simulated_time else settings.faults.state_timeout
         self._enabled = self._engaged = settings.start_enabled  # engaged: ever enabled
         self._fault: str | None = None
@@ -47,8 +59,6 @@ class Supervisor:
         self._states_stopped = False
         self._plans = 0
         self._stopping_until = -math.inf
-        self._gravity_checks: list[float] = []
-        self._gravity_doubted = False
         self._shutdown: float | None = None  # when it must be over
         self.shutting_down = self.finished = False
 
@@ -74,10 +84,27 @@ class Supervisor:
         """When the next one should come."""
         return self._states.heard + self._states.period
 
+    @property
+    def feedforward(self) -> Array:
+        """The part of the last command's effort that is not feedback."""
+        row: Array = self._tracker.memory[ROW.feedforward]
+        return row
+
+    def compile_all(self) -> None:
+        """So that no change of mode has to."""
+        self._tracker.compile_all()
+
+    def feel(self, frame_id: str, wrench: Sequence[float]) -> None:
+        """Take a reading of the force-torque sensor."""
+        self._tracker.sensor.hear(frame_id, wrench, self._states.time)
+
     def step(self, reading: Reading, now: float) -> Command | None:
-        states = self._states
+        states, tracker = self._states, self._tracker
         verdict = states.update(reading, now)
+        self._sensor_trouble = tracker.sensor.update(states.time)
         if verdict is not Verdict.FRESH or not self.in_control:
+            if not self._engaged and verdict is Verdict.FRESH and tracker.sensor.in_use:
+                tracker.sense(states)
             if not self._engaged or self.finished or verdict is Verdict.INCOMPLETE:
                 return None
             if verdict is Verdict.BROKEN:
@@ -87,11 +114,16 @@ class Supervisor:
             ):
                 return self._command
             self._resume(verdict)
-        tracker = self._tracker
-        alarm = tracker.step(states)
+        if tracker.law != "joint":
+            self._attend_to_contact()
+        try:
+            alarm = tracker.step(states)
+        except ArgumentError as error:
+            self._fail(str(error))
+            alarm = tracker.step(states)
         if alarm:
             self._sound(alarm)
-        elif self._gravity_checks and states.time > self._gravity_checks[0]:
+        elif states.time > self._gravity.due:
             self._check_gravity()
         self._command = self._in_drivers_terms(tracker.memory[:3])
         return self._command
@@ -113,9 +145,10 @@ class Supervisor:
     def handle(self, order: Order) -> Status:
         refusal = None
         match order:
-            case orders.Report(restart_peaks=True):
-                status = self._status(None)
+            case orders.Report(collect=True):
+                status = self._status(None, [*self._trail])
                 self._tracker.memory[ROW.peak_error] = 0.0
+                self._trail.clear()
                 return status
             case orders.Brake():
                 self._brake()
@@ -125,6 +158,8 @@ class Supervisor:
                 self._disable()
             case orders.ResetFault():
                 refusal = self._reset_fault()
+            case orders.Tare():
+                refusal = self._tracker.sensor.tare(self._tracker.tool_memory)
             case orders.Follow():
                 refusal = self._unready() or self._follow(order)
             case orders.Apply(wrench, duration):
@@ -141,13 +176,40 @@ class Supervisor:
             case orders.ShutDown():
                 self.shutting_down = True
                 self._disable()
-        return self._status(refusal)
+        self._choose_law()
+        return self._status(refusal, [])
 
     def abandon(self, cause: str, *, commanding: bool = False) -> None:
         """Brake and hold for good, since the controller's other process is gone."""
-        self._fault, self._fatal = cause, True
+        self._fault, self._fatal, self._yielding = cause, True, False
         self._engaged = self._engaged or commanding
         self._brake()
+        self._choose_law()
+
+    def _choose_law(self) -> None:
+        """Only the joint law holds an arm. Under another, the arm may have left its reference."""
+        tracker, law = self._tracker, self._tuning.mode
+        if law == "joint" and ":" in self._settings.law:
+            law = "own"
+        if self._fault or not self._enabled or self._gravity.on_probation:
+            law = "guide" if self._yielding and self._enabled else "joint"
+        tracker.guarding = self._tuning.reaction != "none" and not self._fault
+        if law != tracker.law:
+            if self.in_control and (tracker.law != "joint" or law == "guide"):
+                self._hold_here(keep_integral=False)
+            tracker.use(law)
+
+    def _attend_to_contact(self) -> None:
+        states, law = self._states, self._tracker.law
+        if law == "hybrid" and self._sensor_trouble:
+            self._fail(self._sensor_trouble)
+        elif law == "guide" and not self._fault and states.time > self._marked + _TRAIL_PERIOD:
+            self._marked = states.time
+            self._trail.append((states.time, *states.q))
+
+    def _fail(self, cause: str | None, *, yielding: bool = False) -> None:
+        self._fault, self._yielding = self._fault or cause, yielding
+        self._choose_law()
 
     def _enable(self) -> str | None:
         if self._fault:
@@ -171,13 +233,13 @@ class Supervisor:
             return f"restart the controller: {self._fault}"
         if self._fault and not self.in_control:
             return f"joint states have not come back: {self._fault}"
-        self._fault = None
+        self._fault, self._yielding = None, False
         return None
 
     def _unready(self) -> str | None:
         match self.phase:
             case "active":
-                return None
+                return "the arm is being guided" if self._tuning.mode == "guide" else None
             case "fault":
                 return f"the controller is in a fault: {self._fault}"
             case "stopping":
@@ -217,37 +279,35 @@ class Supervisor:
     def _resume(self, verdict: Verdict) -> None:
         """Take hold of an arm that we did not have, or that is not where it was."""
         if self.in_control and verdict is Verdict.ARM_JUMPED:
-            self._fault = self._fault or self._states.trouble
+            self._fail(self._states.trouble)
         elif self.in_control:
             self._interruptions += 1
-        has_feedback = self._settings.output != "drive_setpoints"
-        if self._command is None and self._settings.faults.check_gravity and has_feedback:
-            self._gravity_checks = [self._states.time + delay for delay in _GRAVITY_CHECKS]
-        if not self.in_control:
-            self._tracker.release()
+        if self._command is None:
+            self._gravity.start(self._states.time)
+        self._tracker.interrupt(released=not self.in_control)
         self.in_control, self._states_stopped = True, False
+        self._choose_law()
         self._hold_here(keep_integral=False)
 
     def _sound(self, alarm: float) -> None:
-        cause = alarm_cause(alarm, self._tracker.memory, self._arm, self._states.q, self._states.v)
-        self._fault = self._fault or cause
+        cause = alarm_cause(alarm, self._tracker, self._arm, self._states)
         # An integral that has grown against an obstacle would throw the arm when it is freed.
-        self._hold_here(keep_integral=alarm in (law.SPEEDING, law.OUT_OF_RANGE))
+        self._hold_here(keep_integral=alarm in (Alarm.SPEEDING, Alarm.OUT_OF_RANGE))
+        self._fail(cause, yielding=alarm == Alarm.COLLIDED and self._tuning.reaction == "yield")
 
     def _check_gravity(self) -> None:
-        """Twice in a row, since a push may happen to look like the arm's weight."""
-        del self._gravity_checks[0]
-        mistake = gravity_mistake(self._tracker.memory, self._settings, self._effort)
-        if mistake and self._gravity_doubted and not self._fault:
-            self._fault = mistake
+        mistake = self._gravity.mistake(self._tracker)
+        if mistake and not self._fault:
             self._brake()
-        self._gravity_doubted = bool(mistake) and not self._tracker.push
+            self._fail(mistake)
+        self._choose_law()
 
     def _let_go(self, cause: str | None) -> Command | None:
         """Without states there is no feedback, and silence would leave the last torque applied."""
         if not self.in_control:
             return None
-        self.in_control, self._fault = False, self._fault or cause
+        self.in_control = False
+        self._fail(cause)
         self._stopping_until = -math.inf
         q = np.array(self._states.q)
         self._switch_to(Spline.holding(q, self._states.time))
@@ -261,12 +321,13 @@ class Supervisor:
             command[0] -= self._states.turns
         return command
 
-    def _status(self, refusal: str | None) -> Status:
+    def _status(self, refusal: str | None, trail: list[tuple[float, ...]]) -> Status:
         states, plan, memory = self._states, self._tracker.plan, self._tracker.memory
         saturated = zip(self._arm.names, memory[ROW.saturated].tolist(), strict=True)
         return Status(
             refusal=refusal,
             phase=self.phase,
+            law=self._tracker.law,
             unready=self._unready(),
             enabled=self._enabled,
             commanding=self._engaged,
@@ -292,4 +353,7 @@ class Supervisor:
             peak_errors=memory[ROW.peak_error].tolist(),
             command=memory[ROW.command].tolist(),
             saturated=[name for name, time in saturated if time],
+            wrench=self._tracker.tool_memory[SENSING.wrench].tolist(),
+            sensor="in use" if self._tracker.sensor.in_use else self._sensor_trouble or "",
+            trail=trail,
         )

@@ -1,19 +1,24 @@
-"""Follows a plan: feeds the compiled law its inputs, and keeps its memory from step to step."""
+"""Runs the compiled laws: feeds one its inputs, and keeps their memory from step to step."""
 
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..codegen import Array
 from ..codegen.arguments import LARGEST
+from ..errors import ArgumentError, ModelError
 from ..motion import Spline
 from ..robot.setup import Arm
-from . import law
 from .joint_states import JointStates
-from .law import ROW
+from .laws import step
+from .laws.terms import ROW, SENSING, SENSING_SIZE, Structure, Timing
+from .own_law import Measured, OwnLaw
+from .sensor import Sensor
 from .settings import ControllerSettings
 from .setup import Tuning
 
@@ -29,95 +34,141 @@ class Push:
     until: float
 
 
+def _structures(arm: Arm, settings: ControllerSettings) -> dict[str, Structure]:
+    """For each law that this arm may come to need."""
+    drives, adds_gravity = settings.output == "drive_setpoints", bool(settings.robot_adds_gravity)
+    base = Structure("joint", arm.joints, arm.tool, False, adds_gravity, drives)
+    laws = {"joint": replace(base, computed_torque=settings.law == "computed_torque")}
+    if drives:
+        return laws
+    laws["guide"] = replace(base, law="guide")
+    if ":" in settings.law:
+        laws["own"] = replace(base, law="given")
+    with suppress(ModelError, ArgumentError):  # for which the Cartesian modes are refused
+        arm.require_tool("a Cartesian mode")
+        arm.robot._compiled.require_mass()
+        laws["impedance"] = laws["hybrid"] = replace(base, law="cartesian")
+    return laws
+
+
 class Tracker:
+    """`law` is a mode, or "own" for the user's law."""
+
     def __init__(self, arm: Arm, settings: ControllerSettings, tuning: Tuning) -> None:
-        structure = law.Structure(
-            arm.joints,
-            arm.tool,
-            settings.law == "computed_torque",
-            bool(settings.robot_adds_gravity),
-            settings.output == "drive_setpoints",
-        )
-        self._kernel = arm.robot._compiled.kernels.kernel(law.recipe, structure)
-        self._law = self._kernel.bind(tuning.parameters)
+        self._kernels, self._structures = arm.robot._compiled.kernels, _structures(arm, settings)
+        self._own = OwnLaw(settings.law, arm, tuning.parameters) if ":" in settings.law else None
         n = len(arm.joints)
-        self._inputs = np.zeros(arm.model.nq + n + len(law.Timing._fields) + len(_NO_WRENCH))
+        self._inputs = np.zeros(arm.model.nq + n + len(Timing._fields) + len(_NO_WRENCH))
         self._pack = struct.Struct(f"{len(self._inputs)}d").pack_into
         self._buffer = self._inputs.data
-        self._bandwidth_at = arm.model.nq + n + law.Timing._fields.index("bandwidth")
-        self._tuning, self._period, self._bandwidth = tuning, 0.0, 0.0
-        self._started = False
+        self._tuning, self._started = tuning, False
         self.memory: Array = np.zeros((len(ROW), n))
+        self.tool_memory: Array = np.zeros(step.TOOL_MEMORY)
+        self.sensor = Sensor(arm, tuning.sensor, tuning.payload)
         self.push: Push | None = None
+        self.guarding = False  # whether a collision is an alarm
         self.follow(Spline.holding(np.zeros(n), 0.0))
+        self.use("joint")
+
+    def compile_all(self) -> None:
+        """Otherwise each law compiles when it is first used."""
+        for structure in self._structures.values():
+            self._kernels.kernel(step.recipe, structure)
 
     def follow(self, plan: Spline) -> None:
         self.plan = plan
         self._start = self._end = math.inf  # of the present segment: none yet
+
+    def use(self, law: str) -> None:
+        """The jump that a change would cause is taken off the command, and given back slowly."""
+        kernel = self._kernels.kernel(step.recipe, self._structures[law])
+        self.law, self._step = law, kernel.bind(self._tuning.parameters)
+        self._period, self._changed = 0.0, True
+
+    def retune(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+        self.sensor.configure(tuning.sensor, tuning.payload)
+        if self._own:
+            self._own.retune(tuning.parameters)
+        self.use(self.law)
 
     def restart(self, *, keep_integral: bool) -> None:
         """Forget the watchdogs' past, for a hold that begins where the arm is."""
         memory = self.memory.copy()
         memory[ROW.straying :] = 0.0
         memory[ROW.integral] *= keep_integral
-        memory[ROW.lower], memory[ROW.upper] = -1e9, 1e9  # the next step draws them in
-        self.memory = memory
+        # The next step draws them in.
+        memory[ROW.lower] = memory[ROW.soft_lower] = -1e9
+        memory[ROW.upper] = memory[ROW.soft_upper] = 1e9
+        self.memory, self.tool_memory[SENSING_SIZE:] = memory, 0.0
 
-    def release(self) -> None:
-        """The last command was gravity alone, so the next one starts from the holding torque."""
-        self._started = False
-
-    def retune(self, tuning: Tuning) -> None:
-        """The jump that the change would cause is taken off the command, and given back slowly."""
-        old, new = self._law, self._kernel.bind(tuning.parameters)
-        self._law, self._tuning = new, tuning
-        self._bandwidth = tuning.bandwidth_at(self._period) if self._period else 0.0
-        if self._started:
-            arguments = self._inputs, self._segment, self._ahead, self.memory
-            before = old(*arguments)[0]
-            self._inputs[self._bandwidth_at] = self._bandwidth
-            after = new(*arguments)[0]
-            memory = self.memory.copy()
-            # A lower clamp cuts the integral in the next step, and acts in the one after.
-            cut = before[ROW.integral] - after[ROW.integral]
-            memory[ROW.blend] += before[ROW.wanted] - after[ROW.wanted] + cut
-            memory[ROW.integral] -= cut
-            memory[ROW.fed] += after[ROW.asked] - before[ROW.asked]
-            self.memory = memory
+    def interrupt(self, *, released: bool) -> None:
+        """The next state does not follow from the last. `released`: the last command was gravity
+        alone, so the next one starts from the holding torque."""
+        self._started, self._changed = self._started and not released, True
 
     def step(self, states: JointStates) -> float:
-        """Update `memory`, and return the highest alarm; NaN if the law gave no finite command."""
-        time, period = states.time, states.period
-        if period != self._period:
-            self._period, self._bandwidth = period, self._tuning.bandwidth_at(period)
-        soon = time + 0.5 * period
-        if not self._start <= time < self._end:
-            self._segment, self._start, self._end = self._locate(time)
-        self._ahead, start = self._segment, self._start
-        if soon >= self._end:
-            self._ahead, start, _ = self._locate(soon)
-        wrench = self._wrench(self.push, time) if self.push else _NO_WRENCH
-        now, ahead = time - self._start, soon - start
-        # An integrator would cancel the push wherever the surface yields.
-        integrating = self.push is None
-        timing = now, ahead, states.dt, period, self._bandwidth, states.velocity_age, integrating
-        self._pack(self._buffer, 0, *states.posture, *states.v, *timing, *wrench)
-        if not self._started:
-            self._start_from_holding()
-        memory, summary = self._law(self._inputs, self._segment, self._ahead, self.memory)
+        """Update the memory, and return the highest alarm; NaN if the command is not finite.
+
+        Raises ArgumentError if the user's law fails.
+        """
+        arguments = self._arguments(states)
+        if self._own and self.law == "own":
+            wrench = self.tool_memory[SENSING.wrench].copy()
+            state = Measured(states.time, np.array(states.q), np.array(states.v), wrench)
+            reference = self.plan.state(states.time)
+            self.memory[ROW.given] = self._own.torque(state, reference, states.posture)
+        if states.efforts:
+            self.memory[ROW.applied] = states.efforts
+        if self._changed:
+            self._join(arguments)
+        memory, tool_memory, summary = self._step(*arguments, self.memory, self.tool_memory)
         alarm, total = summary.tolist()
         if not total < LARGEST:
             return math.nan
-        self.memory = memory
+        self.memory, self.tool_memory = memory, tool_memory
         return float(alarm)
 
-    def _start_from_holding(self) -> None:
-        """A ramp from zero would drop the arm."""
-        trial, _ = self._law(self._inputs, self._segment, self._ahead, self.memory)
-        self.memory = self.memory.copy()
-        self.memory[ROW.command] = self.memory[ROW.holding] = np.nan_to_num(trial[ROW.holding])
-        self.memory[ROW.fed] = 0.0
-        self._started = True
+    def sense(self, states: JointStates) -> None:
+        """Follow the sensor alone, while no command is sent."""
+        tool_memory = self._step(*self._arguments(states), self.memory, self.tool_memory)[1]
+        if np.abs(tool_memory).sum() < LARGEST:
+            self.tool_memory = tool_memory
+
+    def fade_push(self, time: float) -> None:
+        if self.push:
+            self.push = Push(self.push.wrench, min(self.push.until, time))
+
+    def _arguments(self, states: JointStates) -> tuple[Array, ...]:
+        time, period = states.time, states.period
+        if period != self._period:
+            self._period = period
+            self._rates = period, self._tuning.bandwidth_at(period), self._tuning.fastest_at(period)
+        soon = time + 0.5 * period
+        if not self._start <= time < self._end:
+            self._segment, self._start, self._end = self._locate(time)
+        ahead, start = self._segment, self._start
+        if soon >= self._end:
+            ahead, start, _ = self._locate(soon)
+        wrench = self._wrench(self.push, time) if self.push else _NO_WRENCH
+        # An integrator would cancel the push wherever the surface yields.
+        flags = self.push is None, not self._changed, self.guarding
+        timing = time - self._start, soon - start, states.dt, *self._rates, states.velocity_age
+        self._pack(self._buffer, 0, *states.posture, *states.v, *timing, *flags, *wrench)
+        return self._inputs, self._segment, ahead, self.sensor.mounting
+
+    def _join(self, arguments: tuple[Any, ...]) -> None:
+        """Go on from the last command. The first is the holding torque: zero would drop the arm."""
+        trial, memory = self._step(*arguments, self.memory, self.tool_memory)[0], self.memory.copy()
+        if not np.abs(trial).sum() < LARGEST:
+            return
+        if self._started:
+            memory[ROW.blend] = memory[ROW.command] - trial[ROW.wanted]
+            memory[ROW.fed] = trial[ROW.asked]
+        else:
+            memory[ROW.command] = memory[ROW.holding] = trial[ROW.holding]
+            memory[ROW.fed] = memory[ROW.blend] = memory[ROW.external] = 0.0
+        self.memory, self._started, self._changed = memory, True, False
 
     def _locate(self, time: float) -> tuple[Array, float, float]:
         times = self.plan.times
@@ -126,6 +177,8 @@ class Tracker:
         return self.plan.segments[index], min(times.item(index), time), end
 
     def _wrench(self, push: Push, time: float) -> Sequence[float]:
+        if self._tuning.mode == "hybrid" != self.law:  # which alone may regulate it
+            return _NO_WRENCH
         if time <= push.until:
             return push.wrench
         share = 1.0 - (time - push.until) / _FADE_TIME
@@ -133,7 +186,3 @@ class Tracker:
             self.push = None
             return _NO_WRENCH
         return [share * x for x in push.wrench]
-
-    def fade_push(self, time: float) -> None:
-        if self.push:
-            self.push = Push(self.push.wrench, min(self.push.until, time))

@@ -22,7 +22,7 @@ def run(rig: Rig, scene: Scene) -> bytes:
     advance(rig, 0.1)
     plane, (radius, path) = _plane(rig, scene), _send_largest(rig, scene)
     say(f"Drawing a flower {2e3 * radius:.0f} mm across, in {_DURATION:g} s.")
-    times, positions = advance(rig, _DURATION + 0.3)
+    times, positions, *_ = advance(rig, _DURATION + 0.3)
     drawn = tool_poses(rig, positions)[:, :3, 3] - path.positions[-1, :3]
     wanted = radius * _flower(times) @ plane
     error = 1e3 * np.linalg.norm(drawn - wanted, axis=1)

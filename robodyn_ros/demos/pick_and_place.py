@@ -24,10 +24,10 @@ def run(rig: Rig, scene: Scene) -> bytes:
     for label, known in (("payload in the model", True), ("payload not in the model", False)):
         say(f"Picking up {mass:g} kg, with the {label}.")
         rig.send(PoseGoal(pose_of(table)))  # IK, and a smooth move
-        there = advance(rig, 3 * scene.duration)[1][-1]
+        there = advance(rig, 3 * scene.duration).positions[-1]
         rig.alter(payload)  # the gripper closes
         rig.retune(payload if known else {})
-        gripping, settling = advance(rig, _GRIP)
+        gripping, settling, *_ = advance(rig, _GRIP)
         times, positions, wanted = move(rig, there, shelf, scene.duration)
         actual = tool_poses(rig, np.vstack([settling, positions]))[:, :3, 3]
         planned = tool_poses(rig, np.vstack([0 * settling + there, wanted]))[:, :3, 3]

@@ -6,7 +6,8 @@ from ..codegen import Array
 from ..control.goals import JointGoal
 from ..errors import RobodynError
 from ..motion import Spline, State, Waypoints
-from ..simulation.rig import Rig
+from ..simulation.rig import Rig, Trace
+from .staging import Scene
 
 _SETTLING = 0.5  # s
 
@@ -15,21 +16,38 @@ def say(words: str) -> None:
     print(words, flush=True)
 
 
-def advance(rig: Rig, seconds: float) -> tuple[Array, Array]:
-    """The times since the call, and the positions. A fault ends the demo."""
+def advance(rig: Rig, seconds: float) -> Trace:
+    """Its times start at the call. A fault ends the demo."""
     trace = rig.advance(seconds)
     if fault := rig.fault:
         raise RobodynError(f"the controller has a fault: {fault}")
-    return trace.times - (trace.times[-1] - round(seconds, 3)), trace.positions
+    return trace._replace(times=trace.times - (trace.times[-1] - round(seconds, 3)))
 
 
 def move(rig: Rig, start: Array, goal: Array, duration: float) -> tuple[Array, Array, Array]:
     """Send a quintic and let the arm settle. Returns the times, the positions and the quintic."""
     rest = np.zeros((1, len(goal)))
     rig.send(JointGoal(rig.arm.names, Waypoints(np.array([duration]), goal[None], rest, rest)))
-    times, positions = advance(rig, duration + _SETTLING)
+    times, positions, *_ = advance(rig, duration + _SETTLING)
     return times, positions, Spline.move(State.at_rest(start), goal, 0.0, duration).state(times).q
 
 
 def tool_poses(rig: Rig, positions: Array) -> Array:
     return rig.arm.robot.frame(rig.arm.require_tool("a demo")).pose(rig.arm.whole(positions))
+
+
+def bearable_force(scene: Scene, q: Array, direction: Array, most: float) -> float:
+    """On the tool: `most`, or less for a weak or light arm."""
+    arm, whole, at = scene.arm, scene.arm.whole(q), scene.arm.v_indices
+    lever = direction @ arm.robot.frame(arm.require_tool("a demo")).jacobian(whole)[:3, at]
+    spare = scene.effort - np.abs(arm.robot.gravity_torque(whole)[at])
+    acceleration = np.linalg.solve(arm.robot.mass_matrix(whole)[np.ix_(at, at)], lever)
+    per_newton = max((np.abs(lever) / (0.3 * spare)).max(), np.abs(acceleration).max() / 100)
+    return most if per_newton * most < 1 else float(f"{1 / per_newton:.1g}")
+
+
+def freest_axes(scene: Scene, q: Array) -> list[int]:
+    """Of x, y and z, first the one along which the tool moves most easily."""
+    arm = scene.arm
+    levers = arm.robot.frame(arm.require_tool("a demo")).jacobian(arm.whole(q))[:3, arm.v_indices]
+    return [*map(int, np.argsort(-np.linalg.norm(levers, axis=1)))]

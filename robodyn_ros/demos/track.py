@@ -8,7 +8,7 @@ from ..motion.poses import pose_of
 from ..simulation.rig import Rig
 from .plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, move, say, tool_poses
+from .steps import advance, bearable_force, freest_axes, move, say, tool_poses
 
 _PUSH = 0.4  # s, which is within the controller's wrench_timeout
 
@@ -51,15 +51,16 @@ def _pose(rig: Rig, scene: Scene) -> Panel:
     target, here = tool_poses(rig, np.array([0.6 * scene.goal + 0.4 * scene.start, scene.goal]))
     say(f"2/3 A target pose, {1e3 * np.linalg.norm(target[:3, 3] - here[:3, 3]):.0f} mm away.")
     rig.send(PoseGoal(pose_of(target)))
-    times, positions = advance(rig, 2 * scene.duration)
+    times, positions, *_ = advance(rig, 2 * scene.duration)
     distance = 1e3 * np.linalg.norm(tool_poses(rig, positions)[:, :3, 3] - target[:3, 3], axis=1)
     say(f"    the tool ends {distance[-1]:.2g} mm from it")
     return Panel("A target pose", "distance (mm)", [Curve("tool to target", times, distance)])
 
 
 def _wrench(rig: Rig, scene: Scene) -> Panel:
-    q = advance(rig, 0.01)[1][-1]
-    force, origin = _bearable_force(rig, scene, q), tool_poses(rig, q)[:3, 3]
+    q = advance(rig, 0.01).positions[-1]
+    axis, origin = np.eye(3)[freest_axes(scene, q)[0]], tool_poses(rig, q)[:3, 3]
+    force = bearable_force(scene, q, axis, 10.0) * axis
     push = f"{force.sum():g} N along {'xyz'[int(force.argmax())]}"
     say(f"3/3 A wrench: the tool is pushed with {push} for {_PUSH:g} s.")
     curves = []
@@ -67,7 +68,7 @@ def _wrench(rig: Rig, scene: Scene) -> Panel:
         rig.push(force.tolist(), _PUSH)
         if resisting:
             rig.send(WrenchGoal(np.append(-force, np.zeros(3))))
-        times, positions = advance(rig, _PUSH)
+        times, positions, *_ = advance(rig, _PUSH)
         yielded = 1e3 * np.linalg.norm(tool_poses(rig, positions)[:, :3, 3] - origin, axis=1)
         say(f"    it yields {yielded.max():.2g} mm with {label}")
         curves.append(Curve(label, times, yielded))
@@ -75,16 +76,3 @@ def _wrench(rig: Rig, scene: Scene) -> Panel:
             rig.send(WrenchGoal(np.zeros(6)))
         advance(rig, 1.5)
     return Panel(f"A push on the tool, of {push}", "deflection (mm)", curves)
-
-
-def _bearable_force(rig: Rig, scene: Scene, q: Array) -> Array:
-    """Along an axis in which the tool can move: 10 N, or less for a weak or light arm."""
-    arm, whole, at = rig.arm, rig.arm.whole(q), rig.arm.v_indices
-    levers = arm.robot.frame(arm.require_tool("a demo")).jacobian(whole)[:3, at]
-    axis = int(np.linalg.norm(levers, axis=1).argmax())
-    lever = levers[axis]
-    spare = scene.effort - np.abs(arm.robot.gravity_torque(whole)[at])
-    acceleration = np.linalg.solve(arm.robot.mass_matrix(whole)[np.ix_(at, at)], lever)
-    per_newton = max((np.abs(lever) / (0.3 * spare)).max(), np.abs(acceleration).max() / 100, 0.1)
-    force: Array = float(f"{1 / per_newton:.1g}") * np.eye(3)[axis]
-    return force

@@ -11,10 +11,18 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import yaml
+
+from ..parameters import is_set
 
 _SET_PARENT_DEATH_SIGNAL = 1  # of prctl
 _SHUTDOWN = 8.0  # s
+
+
+def plain_value(value: object) -> object:
+    """As ROS takes it: no NumPy, one type in a list, and empty text for what is not set."""
+    return np.asarray(value).tolist() if is_set(value) else ""
 
 
 class Child:
@@ -29,7 +37,8 @@ class Child:
     ) -> None:
         self.program, self._folder = program, tempfile.TemporaryDirectory(prefix="robodyn-")
         self._log, parameters = Path(self._folder.name, "log"), Path(self._folder.name, "p.yaml")
-        parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": dict(values)}}))
+        plain = {name: plain_value(value) for name, value in values.items()}
+        parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": plain}}))
         code = (
             f"import sys; sys.path[:] = {sys.path!r}; from robodyn_ros.cli import nodes; "
             f"sys.exit(nodes.{program}())"

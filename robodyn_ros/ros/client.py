@@ -11,7 +11,7 @@ from rclpy.parameter import Parameter
 
 from ..errors import ArgumentError, RobodynError
 from . import diagnostics, qos
-from .child import Child
+from .child import Child, plain_value
 from .isolation import PrivateDomain
 from .running import Process
 
@@ -78,7 +78,7 @@ class Client:
         return answer.result()
 
     def set_parameters(self, node: str, values: Mapping[str, object]) -> None:
-        parameters = [Parameter(k, value=v).to_parameter_msg() for k, v in values.items()]
+        parameters = [Parameter(k, value=plain_value(v)).to_parameter_msg() for k, v in values.items()]
         service = f"{node}/set_parameters_atomically"
         result = self.call(SetParametersAtomically, service, parameters=parameters).result
         if not result.successful:

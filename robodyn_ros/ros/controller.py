@@ -8,16 +8,19 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, WrenchStamped
 from std_srvs.srv import SetBool, Trigger
+from trajectory_msgs.msg import JointTrajectory
 
 from ..control import orders
 from ..control.commander import Commander
-from ..control.goals import Goal, PoseGoal
+from ..control.goals import Goal, JointGoal, PoseGoal, WrenchGoal
+from ..control.own_law import function_named
 from ..control.settings import ControllerSettings
 from ..control.setup import require_complete, tuning_of
 from ..errors import ArgumentError, RobodynError
 from ..motion.poses import pose_of
+from ..robot import Frame
 from ..robot.setup import arm_of
 from ..simulation.settings import SimulatorSettings
 from . import CONTROLLER, diagnostics, qos
@@ -28,7 +31,7 @@ from .joint_order import JointOrder
 from .loop import Assignment
 from .loop_handle import LoopHandle
 from .messages import GOAL_TOPICS, message_of
-from .running import Process, steady_timer
+from .running import Process, offer, steady_timer
 from .wire import time_message
 
 if TYPE_CHECKING:
@@ -64,6 +67,8 @@ class Controller(Configured[ControllerSettings]):
         node, settings, description = self.node, self.settings, self.description()
         self._arm = arm = arm_of(settings, description)
         tuning_of(arm, settings)  # refuses bad parameters before the loop meets them
+        if ":" in settings.law:
+            function_named(settings.law)
         route = Route.of(node, settings.output, arm.names, settings.command_topics)
         self._order = JointOrder(node, route) if route.form == "float64_array" else None
         self._enable_when_checked = settings.start_enabled and self._order is not None
@@ -74,6 +79,7 @@ class Controller(Configured[ControllerSettings]):
             description,
             self.use_sim_time,
             node.resolve_topic_name("joint_states"),
+            node.resolve_topic_name("wrench"),
             route,
             node.resolve_topic_name(diagnostics.TOPIC),
         )
@@ -111,13 +117,19 @@ class Controller(Configured[ControllerSettings]):
     def _offer(self) -> None:
         node = self.node
         self._poses = node.create_publisher(PoseStamped, "~/current_pose", qos.QUEUED)
+        self._wrenches = node.create_publisher(WrenchStamped, "~/external_wrench", qos.QUEUED)
+        self._guided = node.create_publisher(JointTrajectory, "~/guided_trajectory", qos.LATCHED)
+        self._published: object = None
         for topic, kind, read in GOAL_TOPICS.values():
             node.create_subscription(
                 kind, f"~/{topic}", partial(self._on_goal, topic, read), qos.QUEUED
             )
-        node.create_service(SetBool, "~/enable", self._on_enable)
-        node.create_service(SetBool, "~/pause", self._on_pause)
-        node.create_service(Trigger, "~/reset_fault", self._on_reset_fault)
+        commander = self._commander
+        offer(node, SetBool, "~/enable", self._enable)
+        offer(node, SetBool, "~/pause", self._pause)
+        offer(node, Trigger, "~/reset_fault", lambda: self._phase_after(orders.ResetFault()))
+        offer(node, Trigger, "~/tare", lambda: commander.order(orders.Tare()) and "tared")
+        offer(node, Trigger, "~/replay", lambda: f"{commander.replay():.3f} s to go")
         try:
             from .action import TrajectoryAction
         except ImportError:
@@ -138,29 +150,18 @@ class Controller(Configured[ControllerSettings]):
         else:
             self._health.accepted()
 
-    def _on_enable(self, request: Any, response: Any) -> Any:
+    def _enable(self, enabled: bool) -> str:
         self._enable_when_checked = False
-        if request.data and self._order and self._order.unsettled:
-            response.success, response.message = False, self._order.unsettled
-            return response
-        return self._answer(orders.Enable(request.data), response)
+        if enabled and self._order and self._order.unsettled:
+            raise ArgumentError(self._order.unsettled)
+        return self._phase_after(orders.Enable(enabled))
 
-    def _on_pause(self, request: Any, response: Any) -> Any:
-        try:
-            self._commander.pause(request.data)
-            response.success, response.message = True, "paused" if request.data else "resumed"
-        except ArgumentError as error:
-            response.success, response.message = False, str(error)
-        return response
+    def _pause(self, paused: bool) -> str:
+        self._commander.pause(paused)
+        return "paused" if paused else "resumed"
 
-    def _on_reset_fault(self, _: Any, response: Any) -> Any:
-        return self._answer(orders.ResetFault(), response)
-
-    def _answer(self, order: orders.Order, response: Any) -> Any:
-        status = self._loop.ask(order)
-        response.success = status.refusal is None
-        response.message = status.refusal or ("enabled" if status.enabled else "disabled")
-        return response
+    def _phase_after(self, order: orders.Order) -> str:
+        return "enabled" if self._commander.order(order).enabled else "disabled"
 
     def _watch(self) -> None:
         clock = self.node.get_clock().now().nanoseconds
@@ -171,17 +172,33 @@ class Controller(Configured[ControllerSettings]):
             self._loop.ask(orders.StatesStopped())
         if self._action:
             self._action.publish_state(status)
-        if self._tool and status.states and self._poses.get_subscription_count():
-            pose = pose_of(self._tool.pose(np.array(status.posture)))
-            message = message_of(PoseGoal(pose, self._arm.robot.link_names[0]))
-            message.header.stamp = time_message(status.stamp)
-            self._poses.publish(message)
+        if self._tool and status.states:
+            self._publish_tool(self._tool, status)
+        if (guided := self._commander.guided) is not self._published and guided:
+            self._published = guided
+            self._guided.publish(message_of(JointGoal(self._arm.names, guided)))
+
+    def _publish_tool(self, tool: Frame, status: orders.Status) -> None:
+        X = tool.pose(np.array(status.posture))
+        in_tool = (np.reshape(status.wrench, (2, 3)) @ X[:3, :3]).ravel()
+        for publisher, content in (
+            (self._poses, PoseGoal(pose_of(X), self._arm.robot.link_names[0])),
+            (self._wrenches, WrenchGoal(in_tool, tool.name)),
+        ):
+            if publisher.get_subscription_count():
+                message = message_of(content)
+                message.header.stamp = time_message(status.stamp)
+                publisher.publish(message)
 
     def _report(self) -> None:
         if self._order:
             self._order.poll()
-            self._health.waiting = self._order.unsettled
             if self._enable_when_checked and not self._order.unsettled:
                 self._enable_when_checked = bool(self._loop.ask(orders.Enable(True)).refusal)
-        self._health.paused = self._commander.paused
-        self._health.report(self._loop.ask(orders.Report()), self.settings, self._loop.step_times)
+        self._health.report(
+            self._loop.ask(orders.Report()),
+            self.settings,
+            self._loop.step_times,
+            paused=self._commander.paused,
+            waiting=self._order.unsettled if self._order else None,
+        )

@@ -29,8 +29,6 @@ class Health:
         self._gains: tuple[object, str | None] = None, None
         self._accepted = self._refused = 0
         self._refusal: tuple[str, float] = "", -np.inf
-        self.paused = False
-        self.waiting: str | None = None  # why start_enabled has not taken effect
 
     def accepted(self) -> None:
         self._accepted += 1
@@ -44,16 +42,26 @@ class Health:
             self._refusal = words, now
 
     def report(
-        self, status: Status, settings: ControllerSettings, step_times: Collection[float]
+        self,
+        status: Status,
+        settings: ControllerSettings,
+        step_times: Collection[float],
+        *,
+        paused: bool,
+        waiting: str | None,
     ) -> None:
+        """`waiting` is why start_enabled has not taken effect."""
         self._log_changes(status)
-        doubts = {kind: words for kind, words in self._doubts_of(status, settings).items() if words}
+        found = self._doubts_of(status, settings)
+        found["waiting"] = waiting if monotonic() - self._started > _STARTUP else None
+        doubts = {kind: words for kind, words in found.items() if words}
         for kind in doubts.keys() - self._doubts.keys():
             self._log.warning(doubts[kind])
         self._last, self._doubts = status, doubts
         values = {
             "mode": settings.mode,
-            "paused": self.paused,
+            "paused": paused,
+            "sensor": status.sensor,
             **loop_values(status, step_times),
             "goals_accepted": self._accepted,
             "goals_refused": self._refused,
@@ -93,5 +101,5 @@ class Health:
             "garbled": garbled,
             "gains": self._gains[1],
             "saturated": saturated and f"at the effort limit: {saturated}",
-            "waiting": self.waiting if now - self._started > _STARTUP else None,
+            "sensor": None if status.sensor == "in use" else status.sensor,
         }

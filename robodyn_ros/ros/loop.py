@@ -7,6 +7,7 @@ from os import sched_yield
 from time import monotonic
 from typing import Any
 
+from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
 
 from ..control.orders import Status
@@ -17,7 +18,7 @@ from . import qos
 from .channel import Channel
 from .commands import Route, Sender
 from .polling import Inbox
-from .wire import JointStateReader
+from .wire import JointStateReader, read_wrench
 
 FINISHED = 0  # the exit status of a loop that needs no one to take over
 _PATIENCE = 0.004  # s without a state, after which orders and the watchdog get their turn
@@ -35,6 +36,7 @@ class Assignment:
     description: str
     simulated_time: bool
     states_topic: str
+    wrench_topic: str
     route: Route
     diagnostics_topic: str
 
@@ -51,6 +53,7 @@ class Loop:
         )
         self._sender = Sender(node, assignment.route)
         self._states = Inbox(node, JointState, [assignment.states_topic], qos.NEWEST)
+        self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
         self._read = JointStateReader().read
         self._stamp = 0
         self._times = array("f")
@@ -59,6 +62,8 @@ class Loop:
         """Returns the message that it sent, if any."""
         raw, now, sent = self._next_state(), monotonic(), None
         if raw is not None and (state := self._read(raw)):
+            if (felt := self._wrenches.take()) and (wrench := read_wrench(felt)):
+                self.supervisor.feel(*wrench[1:])
             command = self.supervisor.step(state, now)
             if command is not None:
                 self._stamp = state.stamp

@@ -6,6 +6,7 @@ import threading
 from array import array
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..control import orders
@@ -53,6 +54,10 @@ class LoopHandle:
 
     def await_start(self, node: Any, arm: Arm) -> str | None:
         """Returns the loop's warning, if it has one."""
+        # It only ever holds the arm, so it needs no law of the user's.
+        settings = self._assignment.settings
+        holding = replace(settings, law="feedforward_pd") if ":" in settings.law else settings
+        standby = Loop(node, arm, replace(self._assignment, settings=holding))
         while not self._channel.ready(0.05):
             self._process.raise_if_stopped()
         try:
@@ -60,7 +65,6 @@ class LoopHandle:
         except Closed:
             self._process.raise_if_stopped()
             raise RobodynError("the loop's process ended as it started") from None
-        standby = Loop(node, arm, self._assignment)
         self._watcher = threading.Thread(target=self._watch, args=[standby], daemon=True)
         self._watcher.start()
         return warning
@@ -107,9 +111,9 @@ class LoopHandle:
             return
         sys.setswitchinterval(2e-4)  # the node's other work must give way within a period
         standby.discard_state()
+        standby.supervisor.abandon(_DIED, commanding=self._commanding)
         for order in [*self._standing.values()]:
             standby.supervisor.handle(order)
-        standby.supervisor.abandon(_DIED, commanding=self._commanding)
         ours, theirs = channel_pair()
         self._channel = Channel(ours)
         self._taken_over.set()

@@ -37,11 +37,14 @@ def main(descriptor: int, ros_arguments: list[str]) -> int:
             start_parameter_services=False,
         )
         loop = Loop(node, arm_of(assignment.settings, assignment.description), assignment)
+        loop.supervisor.compile_all()
         diagnostics = Diagnostics(
             node, full_name(assignment.namespace, assignment.name), assignment.diagnostics_topic
         )
         gc.collect()
-        gc.disable()  # a turn makes no cycles
+        gc.freeze()
+        if ":" not in assignment.settings.law:  # a turn makes no cycles, but the user's law may
+            gc.disable()
         channel.send(favour_process(assignment.settings.realtime))
         try:
             loop.serve(channel, lambda: process.stopping)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
@@ -18,7 +19,7 @@ from . import CONTROLLER, SIMULATOR, qos
 from .client import Client
 from .messages import GOAL_TOPICS, message_of
 from .polling import Inbox
-from .wire import JointStateReader
+from .wire import JointStateReader, read_wrench
 
 
 class RosRig:
@@ -39,6 +40,7 @@ class RosRig:
         self.simulator = client.start("simulator", plant)
         self.controller = client.start("controller", {**ours, "use_sim_time": True})
         self._states = Inbox(node, JointState, ["joint_states"], qos.RECORDED)
+        self._wrenches = Inbox(node, WrenchStamped, ["wrench"], qos.RECORDED)
         self._reader = JointStateReader()
         self._heard: dict[int, Reading] = {}
         self._goals = {
@@ -68,10 +70,15 @@ class RosRig:
         self._steps += round(seconds / self._dt)
         client.set_parameters(SIMULATOR, {"run_until": self._steps * self._dt})
 
+        felt: dict[int, Sequence[float]] = {}
+
         def arrived() -> bool:
             while raw := self._states.take():
                 if state := self._reader.read(raw):
                     self._heard[state.stamp] = state
+            while raw := self._wrenches.take():
+                if wrench := read_wrench(raw):
+                    felt[wrench[0]] = wrench[2]
             report = client.reports[SIMULATOR]
             there = (report["state"], report["steps"]) == ("paused", str(self._steps))
             return there and int(report["last_stamp_ns"]) in self._heard
@@ -80,7 +87,7 @@ class RosRig:
         states = [*self._heard.values()]
         self._heard = {states[-1].stamp: states[-1]}
         rows = [
-            (1e-9 * state.stamp, Measurement._make(state[2:]))
+            (1e-9 * state.stamp, Measurement._make(state[2:]), felt.get(state.stamp))
             for state in states
             if 1e-9 * state.stamp > start + 0.5 * self._dt
         ]
@@ -93,10 +100,20 @@ class RosRig:
         self.client.set_parameters(SIMULATOR, values)
 
     def push(self, force: Sequence[float], duration: float) -> None:
-        self.alter({"push.force": [*map(float, force)], "push.duration": float(duration)})
-        answer = self.client.call(Trigger, f"{SIMULATOR}/push")
+        self.alter({"push.force": force, "push.duration": float(duration)})
+        self._trigger(f"{SIMULATOR}/push")
+
+    def tare(self) -> None:
+        self._trigger(f"{CONTROLLER}/tare")
+
+    def replay(self) -> float:
+        return float(self._trigger(f"{CONTROLLER}/replay").split()[0])
+
+    def _trigger(self, service: str) -> str:
+        answer = self.client.call(Trigger, service)
         if not answer.success:
             raise ArgumentError(answer.message)
+        return str(answer.message)
 
     def _counts(self) -> tuple[str, str]:
         report = self.client.report(CONTROLLER)

@@ -1,7 +1,7 @@
 """A process's share of ROS: its context, its executor, and the signals that end it."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import rclpy
@@ -76,6 +76,20 @@ class Process:
 def steady_timer(node: Any, period: float, callback: object) -> Any:
     """Goes on while a simulator is paused."""
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def offer(node: Any, kind: Any, name: str, act: Callable[..., object]) -> None:
+    """A SetBool or Trigger service. Its message is what `act` returns, or why it refuses."""
+
+    def serve(request: Any, response: Any) -> Any:
+        try:
+            words = act(request.data) if hasattr(request, "data") else act()
+            response.success, response.message = True, str(words or "")
+        except ArgumentError as error:
+            response.success, response.message = False, str(error)
+        return response
+
+    node.create_service(kind, name, serve)
 
 
 def _first_line(error: Exception) -> str:

@@ -22,7 +22,7 @@ from .commands import Receiver, Route
 from .configured import Configured
 from .diagnostics import OK, Diagnostics
 from .messages import message_of
-from .running import Process, steady_timer
+from .running import Process, offer, steady_timer
 from .wire import BLANK, Template
 
 _SERVICE_PERIOD, _REPORT_PERIOD = 0.02, 0.5  # s
@@ -48,9 +48,9 @@ class Simulator(Configured[SimulatorSettings]):
         self._open_topics(description)
         self.use_sim_time = False  # it makes its own time
         self.offer_parameters(arm.names)
-        node.create_service(SetBool, "~/pause", self._on_pause)
-        node.create_service(Trigger, "~/reset", self._on_reset)
-        node.create_service(Trigger, "~/push", self._on_push)
+        offer(node, SetBool, "~/pause", self._pause)
+        offer(node, Trigger, "~/reset", self._reset)
+        offer(node, Trigger, "~/push", self._plant.push)
         self._diagnostics = Diagnostics(node, node.get_fully_qualified_name())
         steady_timer(node, _REPORT_PERIOD, self._report)
         self._paused = self._resting = self._commanded = False
@@ -97,8 +97,8 @@ class Simulator(Configured[SimulatorSettings]):
         self._clocks = self._wrenches = None
         if self.settings.publish_clock:
             self._clocks = node.create_publisher(Clock, "/clock", qos.COMMANDS)
-        if self._arm.tool:
-            wrench = message_of(WrenchGoal(np.full(6, BLANK), self._arm.tool))
+        if self._plant.sensor:
+            wrench = message_of(WrenchGoal(np.full(6, BLANK), self._plant.sensor.frame))
             self._wrench = Template(wrench, stamped=True)
             self._wrenches = node.create_publisher(WrenchStamped, "wrench", qos.RECORDED)
         self._descriptions = node.create_publisher(String, "robot_description", qos.LATCHED)
@@ -108,15 +108,15 @@ class Simulator(Configured[SimulatorSettings]):
         plant, state = self._plant, self._plant.measure()
         simulated = self._clocks or self.settings.lockstep
         stamp = plant.stamp if simulated else round(1e9 * (self._epoch + self._due))
-        self._outgoing = []
+        self._outgoing: list[tuple[Any, bytes]] = []
         self._answers: list[Reading] = []
+        if (wrench := plant.wrench()) is not None:  # first, so that the state's step has it
+            self._outgoing.append((self._wrenches, self._wrench.filled(stamp, wrench)))
         if state:
             self._outgoing.append((self._states, self._state.filled(stamp, *state)))
             self._last_stamp = stamp
         if self._clocks:
             self._outgoing.append((self._clocks, self._clock.filled(stamp)))
-        if self._wrenches and self._wrenches.get_subscription_count():
-            self._outgoing.append((self._wrenches, self._wrench.filled(stamp, plant.wrench())))
         self._send()
         self._awaited = self._needed if self.settings.lockstep and state else 0
         self._first_sent, self._resent = self._sent, False
@@ -191,21 +191,10 @@ class Simulator(Configured[SimulatorSettings]):
         }
         self._diagnostics.publish(OK, state, values)
 
-    def _on_pause(self, request: Any, response: Any) -> Any:
-        self._paused, response.success = request.data, True
-        return response
+    def _pause(self, paused: bool) -> None:
+        self._paused = paused
 
-    def _on_reset(self, _: Any, response: Any) -> Any:
+    def _reset(self) -> None:
         self._plant.reset()
         self._commanded = self._resting = False
         self._publish()
-        response.success = True
-        return response
-
-    def _on_push(self, _: Any, response: Any) -> Any:
-        try:
-            self._plant.push()
-            response.success = True
-        except ArgumentError as error:
-            response.success, response.message = False, str(error)
-        return response

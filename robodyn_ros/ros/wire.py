@@ -124,3 +124,15 @@ def _read_by_rclpy(raw: bytes) -> Reading | None:
         return None
     stamp = nanoseconds(state.header.stamp)
     return Reading(stamp, tuple(state.name), state.position, state.velocity, state.effort)
+
+
+def read_wrench(raw: bytes) -> tuple[int, str, tuple[float, ...]] | None:
+    """The stamp, frame_id and numbers of a WrenchStamped, or None for other bytes."""
+    order = "<" if raw.startswith(_PLAIN_LITTLE_ENDIAN) else ">"
+    try:
+        seconds, nanoseconds, length = struct.unpack_from(order + "iII", raw, 4)
+        numbers = struct.unpack_from(order + "6d", raw, 16 + length + -(12 + length) % 8)
+    except struct.error:
+        return None
+    frame_id = raw[16 : 15 + length].decode(errors="replace")
+    return seconds * 1_000_000_000 + nanoseconds, frame_id, numbers

@@ -13,8 +13,12 @@ from ..errors import ArgumentError, unknown_name
 from ..robot import Robot
 from ..robot.setup import Arm
 from ..spatial import Inertia
+from .contact import surroundings_of
+from .engines import World, engine_for
+from .sensor import Sensor
 from .settings import SimulatorSettings
-from .simulator import Simulator
+
+_NO_TORQUE = np.zeros(3)
 
 
 class Measurement(NamedTuple):
@@ -47,28 +51,29 @@ class Plant:
             ]
         self.dt = 1.0 / settings.rate
         self._initial = self._initial_positions()
-        self._build(settings, self._initial)
+        self._passive = np.setdiff1d(np.arange(model.nv), self._v_at)  # no message can name them
+        self._build(settings, self._initial, np.zeros(model.nv))
         self.reset()
 
     def reset(self) -> None:
         """Back to the initial pose at time zero, braked."""
         nv = self._arm.model.nv
-        self._simulator.reset(self._initial)
+        self.engine.reset(self._initial, np.zeros(nv))
         self._random = np.random.default_rng(self._settings.seed)
+        self._sensor_noise = np.random.default_rng([self._settings.seed, 1])
         self._in_transit: deque[tuple[int, list[int], Array]] = deque()
         self._setpoints = np.zeros((3, nv))  # position, velocity, effort
         self._commanded_until = np.zeros(nv)  # steps
         self._applied = np.zeros(nv)
         self._wrenches: dict[str, Array] = {}
         self._pushed_until = self.steps = 0
-        self._braked = b""
 
     def configure(self, settings: SimulatorSettings) -> None:
         """Take the parameters that may change while it runs."""
         if settings.push.link:
             self._arm.model.link(settings.push.link)
-        if settings.payload != self._settings.payload:
-            self._build(settings, self._simulator.q, self._simulator.v)
+        if (settings.payload, settings.contact) != (self._settings.payload, self._settings.contact):
+            self._build(settings, self.engine.q, self.engine.v)
         self._settings = settings
 
     @property
@@ -84,8 +89,8 @@ class Plant:
         """None if this state is lost on its way."""
         if self._lost():
             return None
-        simulator, noise = self._simulator, self._settings.noise
-        values = [simulator.q[self._q_at], simulator.v[self._v_at], self._applied[self._v_at]]
+        engine, noise = self.engine, self._settings.noise
+        values = [engine.q[self._q_at], engine.v[self._v_at], self._applied[self._v_at]]
         for array, spread in zip(
             values, (noise.position, noise.velocity, noise.effort), strict=True
         ):
@@ -93,16 +98,18 @@ class Plant:
                 array += self._random.normal(0.0, spread, len(array))
         return Measurement(*values)
 
-    def wrench(self) -> Array:
-        """What a sensor at the tool feels of a push: at the tool's origin, in its axes."""
-        felt, model = np.zeros((2, 3)), self._arm.model
-        if self.steps < self._pushed_until and self._arm.tool:
-            ((link, wrench),), tool = self._wrenches.items(), model.link(self._arm.tool)
-            if model.link(link).body == tool.body:
-                X, at = (self._arm.pose(each, self._simulator.q) for each in (tool.name, link))
-                lever = at[:3, 3] - X[:3, 3]
-                felt = np.array([wrench[:3], wrench[3:] + np.cross(lever, wrench[:3])]) @ X[:3, :3]
-        return felt.ravel()
+    def wrench(self) -> Array | None:
+        """What the force-torque sensor reads, if there is one. Call it once for each state."""
+        given, noise = self._settings.sensor, self._settings.noise
+        if not self.sensor or not given.present:
+            return None
+        loads = dict(self._wrenches) if self.steps < self._pushed_until else {}
+        for link, force in self.engine.contact_forces().items():
+            loads[link] = np.concatenate([force, _NO_TORQUE]) + loads.get(link, 0.0)
+        felt = self.sensor.wrench(self.engine.q, loads) + given.bias
+        if noise.force or noise.torque:
+            felt += self._sensor_noise.normal(size=6) * ((noise.force,) * 3 + (noise.torque,) * 3)
+        return felt
 
     @property
     def braked(self) -> list[str]:
@@ -150,45 +157,40 @@ class Plant:
             self._commanded_until[at] = self.steps + self._settings.command_timeout / self.dt
         braked = self._commanded_until <= self.steps
         braked[self._passive] = False
-        if braked.tobytes() != self._braked:
-            self._braked = braked.tobytes()
-            self._simulator._set_brakes(braked)
-        simulator, tau = self._simulator, self._setpoints[2].copy()
+        engine, tau = self.engine, self._setpoints[2].copy()
         if self._drives:
             error = np.zeros_like(tau)
-            error[self._v_at] = self._setpoints[0, self._v_at] - simulator.q[self._q_at]
-            tau += self._drives[0] * error + self._drives[1] * (self._setpoints[1] - simulator.v)
+            error[self._v_at] = self._setpoints[0, self._v_at] - engine.q[self._q_at]
+            tau += self._drives[0] * error + self._drives[1] * (self._setpoints[1] - engine.v)
         if self._settings.robot_adds_gravity:
-            tau[self._v_at] += self._believed.gravity_torque(simulator.q)[self._v_at]
+            tau[self._v_at] += self._believed.gravity_torque(engine.q)[self._v_at]
         self._applied = np.minimum(np.maximum(tau, -self._effort_limit), self._effort_limit)
         if braked.any():
             # A torque sensor behind a brake still feels the weight.
-            self._applied[braked] = self._true.gravity_torque(simulator.q)[braked]
-        simulator.step(self._applied, self._wrenches if self.steps < self._pushed_until else None)
+            self._applied[braked] = self._true.gravity_torque(engine.q)[braked]
+        engine.step(
+            self._applied, braked, self._wrenches if self.steps < self._pushed_until else {}
+        )
         self.steps += 1
 
     def _lost(self) -> bool:
         return bool(self._settings.drop_rate) and self._random.random() < self._settings.drop_rate
 
-    def _build(self, settings: SimulatorSettings, q: Array, v: Array | None = None) -> None:
+    def _build(self, settings: SimulatorSettings, q: Array, v: Array) -> None:
         arm, friction, model = self._arm, settings.friction, self._arm.model
-        self._believed = arm.carrying(settings.payload)
-        self._true = replace(arm, robot=_scaled(arm.robot, settings.mass_scale)).carrying(
-            settings.payload
-        )
-        self._simulator = Simulator(
-            self._true,
-            q,
+        scaled = replace(arm, robot=_scaled(arm.robot, settings.mass_scale))
+        world = World(
+            replace(arm, robot=scaled.carrying(settings.payload)),
             self.dt,
             settings.integrator,
-            v=v,
-            damping=arm.per_velocity("friction.viscous", friction.viscous, model.damping),
-            friction=arm.per_velocity("friction.coulomb", friction.coulomb, model.friction),
+            arm.per_velocity("friction.viscous", friction.viscous, model.damping),
+            arm.per_velocity("friction.coulomb", friction.coulomb, model.friction),
+            surroundings_of(arm, settings.contact),
         )
-        self._passive = np.setdiff1d(np.arange(model.nv), self._v_at)  # no message can name them
-        self._braked = b""
-        # Compile now, and not between two states.
-        self._simulator.rollout(self._true.gravity_torque(q)[None])
+        self.sensor = Sensor(arm, settings) if arm.tool or settings.sensor.frame else None
+        self.engine = engine_for(settings.engine, world, q, v)
+        self._believed, self._true = arm.carrying(settings.payload), world.arm.robot
+        self._true.gravity_torque(q)  # compiles now, and not between two states
 
     def _initial_positions(self) -> Array:
         arm, given = self._arm, self._settings.initial_positions

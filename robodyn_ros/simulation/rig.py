@@ -18,6 +18,7 @@ from .plant import Measurement, Plant
 from .settings import SimulatorSettings
 
 Values = Mapping[str, object]  # of parameters, by their dotted names
+Row = tuple[float, Measurement, Sequence[float] | Array | None]  # the time, and the two sensors
 
 _POLLING = 20  # steps, as the node has at 1 kHz
 
@@ -32,13 +33,17 @@ class Trace(NamedTuple):
     positions: Array
     velocities: Array
     efforts: Array  # applied in the step before
+    wrenches: Array  # as the force-torque sensor read them, and NaN without one
 
     @staticmethod
-    def of(rows: Sequence[tuple[float, Measurement]], columns: Sequence[int]) -> "Trace":
-        times = np.array([time for time, _ in rows])
+    def of(rows: Sequence[Row], columns: Sequence[int]) -> "Trace":
         if not rows:
-            return Trace(times, *np.empty((3, 0, len(columns))))
-        return Trace(times, *np.array([state for _, state in rows]).swapaxes(0, 1)[..., columns])
+            none = np.empty((0, len(columns)))
+            return Trace(np.empty(0), none, none, none, np.empty((0, 6)))
+        times, states, felt = zip(*rows, strict=True)
+        q, v, tau = np.array(states).swapaxes(0, 1)[..., columns]
+        wrenches = np.array([[np.nan] * 6 if wrench is None else wrench for wrench in felt])
+        return Trace(np.array(times), q, v, tau, wrenches)
 
 
 class Rig(Protocol):
@@ -61,6 +66,11 @@ class Rig(Protocol):
 
     def push(self, force: Sequence[float], duration: float) -> None:
         """On the simulated tool, in the root's axes."""
+
+    def tare(self) -> None: ...
+
+    def replay(self) -> float:
+        """Of the last guided motion. Returns how long it takes."""
 
 
 class LocalRig:
@@ -98,9 +108,9 @@ class LocalRig:
         for _ in range(round(seconds / self.plant.dt)):
             self.plant.step()
             self.now += self.plant.dt
-            if state := self._exchange():
-                rows.append((self.plant.time, state))
-            if self.commander.pursuit and not self.plant.steps % _POLLING:
+            if row := self._exchange():
+                rows.append(row)
+            if not self.plant.steps % _POLLING:
                 self.commander.poll()
         return Trace.of(rows, self._columns)
 
@@ -116,18 +126,26 @@ class LocalRig:
         self.alter({"push.force": force, "push.duration": duration})
         self.plant.push()
 
+    def tare(self) -> None:
+        self.commander.order(orders.Tare())
+
+    def replay(self) -> float:
+        return self.commander.replay()
+
     def transmit(self, reading: Reading) -> Sequence[Reading]:
         """What the controller gets for a state. Tests replace it, to garble the link."""
         return (reading,)
 
-    def _exchange(self) -> Measurement | None:
-        plant, state = self.plant, self.plant.measure()
+    def _exchange(self) -> Row | None:
+        plant, state, wrench = self.plant, self.plant.measure(), self.plant.wrench()
+        if plant.sensor and wrench is not None:
+            self.supervisor.feel(plant.sensor.frame, wrench.tolist())
         if state:
-            q, v = state.positions.tolist(), state.velocities.tolist()
-            for reading in self.transmit(Reading(plant.stamp, plant.names, q, v)):
+            q, v, tau = (values.tolist() for values in state)
+            for reading in self.transmit(Reading(plant.stamp, plant.names, q, v, tau)):
                 self._apply(self.supervisor.step(reading, self.now))
         self._apply(self.supervisor.watch(self.now))
-        return state
+        return (plant.time, state, wrench) if state else None
 
     def _apply(self, command: Command | None) -> None:
         if command is not None:

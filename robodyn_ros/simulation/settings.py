@@ -14,6 +14,44 @@ class Noise:
     position: float = parameter(0.0, Number(0, 1), "Standard deviation, in rad or m.")
     velocity: float = parameter(0.0, Number(0, 10), "Standard deviation, in rad/s or m/s.")
     effort: float = parameter(0.0, Number(0, 100), "Standard deviation, in N·m or N.")
+    force: float = parameter(0.0, Number(0, 100), "Of the force-torque sensor, in N.")
+    torque: float = parameter(0.0, Number(0, 100), "Likewise, in N·m.")
+
+
+@dataclass(frozen=True)
+class Contact:
+    planes: tuple[float, ...] = parameter(
+        (),
+        Numbers(Number(-1e4, 1e4), words="6 numbers for each plane"),
+        "A point and the outward normal, in the root's frame.",
+        live=True,
+    )
+    boxes: tuple[float, ...] = parameter(
+        (),
+        Numbers(Number(-1e4, 1e4), words="9 numbers for each box"),
+        "The centre, the size, and roll, pitch and yaw.",
+        live=True,
+    )
+    points: tuple[str, ...] = parameter(
+        (), Names(), "The links whose origins touch those. Default: tool_frame.", live=True
+    )
+    stiffness: float = parameter(20_000.0, Number(1, 1e7), "In N/m.", live=True)
+    damping: float = parameter(
+        2.0, Number(0, 100), "The share of the force that 1 m/s of approach adds.", live=True
+    )
+    friction: float = parameter(0.3, Number(0, 5), "Coulomb's coefficient.", live=True)
+
+
+@dataclass(frozen=True)
+class Sensor:
+    present: bool = parameter(True, Flag(), "Whether wrench is published.", live=True)
+    frame: str = parameter("", Text(), "The link that wrench is at and in. Default: tool_frame.")
+    bias: tuple[float, ...] = parameter(
+        (0.0,) * 6, Numbers(Number(-1e4, 1e4), (6,)), "Added to each wrench.", live=True
+    )
+    weighs: bool = parameter(
+        False, Flag(), "Whether it feels the weight of the payload and of the links beyond it."
+    )
 
 
 @dataclass(frozen=True)
@@ -73,3 +111,5 @@ class SimulatorSettings(RobotSettings):
     noise: Noise = Noise()
     seed: int = parameter(0, Number(0, whole=True), "Of the noise and the losses.")
     push: Push = Push()
+    contact: Contact = Contact()
+    sensor: Sensor = Sensor()

@@ -8,14 +8,16 @@ from numpy.typing import ArrayLike
 
 from ..codegen import Array, as_floats
 from ..codegen.arguments import conform, require_finite
+from ..dynamics import Wrenches
 from ..errors import ArgumentError, DivergenceError, unknown_name
 from ..integration import TABLEAUX
 from ..model import Model
 from ..robot import Robot, values
 from ..robot.kernels import Recipe, quaternion_starts, require_rotations
 from ..robot.recipes import applied, wrench_shapes
-from ..scalar import Scalars, dot
+from ..scalar import Scalars, dot, subroutine
 from . import stepping
+from .contact import Layout, Surroundings
 from .holding import BRAKE
 from .stiffness import implicit_inertia
 
@@ -23,20 +25,30 @@ _RUNAWAY = 1e6  # rad/s or m/s
 _JOINT_SETTINGS = 5  # the fields of stepping.Joint
 
 
-def _recipe(model: Model, integrator: str, *links: str) -> Recipe:
-    """A state is q, v and the squared length of v, which shows a divergence in one number."""
+def _recipe(model: Model, integrator: str, layout: Layout, *links: str) -> Recipe:
+    """A state is q, v, the memory of the contacts, and the squared length of v, which shows a
+    divergence in one number."""
     nq, nv = model.nq, model.nv
+    size, own = nq + nv + layout.memory + 1, 1 + _JOINT_SETTINGS * nv
 
     def step(
         m: Model, settings: Scalars, state: Scalars, tau: Scalars, *w: Scalars
     ) -> list[Scalars]:
-        joints = [stepping.Joint(*settings[1 + k :: nv]) for k in range(nv)]
-        q, v, wrenches = state[:nq], state[nq:-1], applied(m, links, w)
-        q, v = stepping.step(m, joints, TABLEAUX[integrator], settings[0], q, v, tau, wrenches)
-        return [[*q, *v, dot(v, v)]]
+        joints = [stepping.Joint(*settings[1 + k : own : nv]) for k in range(nv)]
+        q, v, memory = state[:nq], state[nq : nq + nv], state[nq + nv : -1]
+        around = Surroundings.from_settings(layout, settings[own:])
+        touch = subroutine(lambda q, v: around.touch(m, q, v, memory))
 
-    arguments = {"the state": (nq + nv + 1,), "tau": (nv,)} | wrench_shapes(links)
-    return Recipe(step, arguments, [(nq + nv + 1,)], settings=1 + _JOINT_SETTINGS * nv)
+        def wrenches_at(q: Scalars, v: Scalars) -> Wrenches:
+            forces = touch(q, v) if memory else []
+            touches = [[*forces[3 * k :][:3], 0.0, 0.0, 0.0] for k in range(len(layout.points))]
+            return applied(m, [*links, *layout.points], [*w, *touches])
+
+        q, v = stepping.step(m, joints, TABLEAUX[integrator], settings[0], q, v, tau, wrenches_at)
+        return [[*q, *v, *(touch(q, v) if memory else []), dot(v, v)]]
+
+    arguments = {"the state": (size,), "tau": (nv,)} | wrench_shapes(links)
+    return Recipe(step, arguments, [(size,)], settings=own + layout.settings)
 
 
 class Simulator:
@@ -46,6 +58,8 @@ class Simulator:
     stepped together. `damping` and `friction` replace the description's: one number, one for each
     joint, or some by name. Torques are applied as given, without the effort limits.
     """
+
+    _surroundings = Surroundings()  # the simulator node's engine has some
 
     def __init__(
         self,
@@ -64,6 +78,7 @@ class Simulator:
             raise ArgumentError(unknown_name("integrator", integrator, TABLEAUX))
         self._robot, self._integrator, self._dt = robot, integrator, values.positive(dt, "dt")
         self._model = model = robot._compiled.model
+        self._at_v = slice(model.nq, model.nq + model.nv)
         robot._compiled.require_mass()
         self._damping, self._friction = (
             values.per_velocity(model, {} if given is None else given, name, described)
@@ -89,7 +104,7 @@ class Simulator:
 
     @property
     def v(self) -> Array:
-        return self._state[..., self._model.nq : -1].copy()
+        return self._state[..., self._at_v].copy()
 
     @v.setter
     def v(self, v: ArrayLike) -> None:
@@ -129,7 +144,7 @@ class Simulator:
 
         `torques` is steps x nv, or N x steps x nv for N sequences, and the results are alike.
         """
-        sequences, nq, nv = as_floats(torques, "torques"), self._model.nq, self._model.nv
+        sequences, nv = as_floats(torques, "torques"), self._model.nv
         if sequences.ndim not in (2, 3) or sequences.shape[-1] != nv:
             raise ArgumentError(
                 f"torques must have shape (steps, {nv}) or (N, steps, {nv}), not {sequences.shape}"
@@ -137,14 +152,15 @@ class Simulator:
         require_finite(["torques"], [sequences])
         by_step = np.ascontiguousarray(np.moveaxis(sequences, -2, 0))
         state, advance = self._state, self._kernel()
-        states = np.empty((len(by_step), *(by_step.shape[1:-1] or state.shape[:-1]), nq + nv + 1))
+        rows = by_step.shape[1:-1] or state.shape[:-1]
+        states = np.empty((len(by_step), *rows, state.shape[-1]))
         for n, tau in enumerate(by_step):
             before, state = state, advance(state, tau)
             if not state[..., -1].max(initial=0.0) < _RUNAWAY**2:
                 self._diverged(before, state, self.time + n * self._dt)
             states[n] = state
         states = np.moveaxis(states, 0, -2)
-        return states[..., :nq], states[..., nq:-1]
+        return states[..., : self._model.nq], states[..., self._at_v]
 
     def _set_brakes(self, braked: ArrayLike) -> None:
         """For each entry of v, whether it is held still."""
@@ -158,8 +174,10 @@ class Simulator:
             lower = [limits.lower if applies else -np.inf for limits, applies in stopped]
             upper = [limits.upper if applies else np.inf for limits, applies in stopped]
             settings = [self._dt, *self._damping, *self._implicit, *friction, *lower, *upper]
+            around = self._surroundings
+            settings += around.settings()
             self._kernels[links] = self._robot._compiled.bind(
-                _recipe, self._integrator, *links, settings=settings
+                _recipe, self._integrator, around.layout, *links, settings=settings
             )
         return self._kernels[links]
 
@@ -169,18 +187,17 @@ class Simulator:
         arrays, rows = conform(shapes, (q, v))
         require_finite(shapes, arrays)
         require_rotations(arrays[0], quaternion_starts(self._model))
-        state = np.zeros((nq + nv + 1,) if rows is None else (rows, nq + nv + 1))
-        state[..., :nq], state[..., nq:-1] = arrays
+        size = nq + nv + self._surroundings.layout.memory + 1
+        state = np.zeros((size,) if rows is None else (rows, size))
+        state[..., :nq], state[..., self._at_v] = arrays
         return state
 
     def _diverged(self, before: Array, after: Array, time: float) -> NoReturn:
-        velocities = np.atleast_2d(after)[:, self._model.nq : -1]
+        velocities = np.atleast_2d(after)[:, self._at_v]
         row = int(np.argmin(np.atleast_2d(after)[:, -1] < _RUNAWAY**2))
         speeds = np.abs(velocities[row])
         if np.isnan(speeds).any():  # a NaN spreads to every joint, so look at the step before
-            speeds = np.abs(
-                np.broadcast_to(before[..., self._model.nq : -1], velocities.shape)[row]
-            )
+            speeds = np.abs(np.broadcast_to(before[..., self._at_v], velocities.shape)[row])
         name = self._model.owners[int(speeds.argmax())].name
         raise DivergenceError(
             f"the simulation diverged at {time:g} s{f' in row {row}' if after.ndim == 2 else ''}: "

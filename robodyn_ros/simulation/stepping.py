@@ -5,7 +5,7 @@ Held joints then have no acceleration inside the Runge-Kutta stages, so the meth
 and a joint that sticks does not creep.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ..dynamics import Wrenches, forward_dynamics, rnea
@@ -38,11 +38,15 @@ def step(
     q: Scalars,
     v: Scalars,
     tau: Scalars,
-    wrenches: Wrenches,
+    wrenches_at: Callable[[Scalars, Scalars], Wrenches],
 ) -> tuple[list[Scalar], list[Scalar]]:
-    """q and v after `dt`, with `tau` and `wrenches` held."""
-    nq, ks = model.nq, range(model.nv)
-    loads = [*model.gravity, *(x for _, wrench in wrenches for x in wrench)]
+    """q and v after `dt`, with `tau` held. The wrenches act on the same links in any state."""
+    nq, ks, wrenches = model.nq, range(model.nv), wrenches_at(q, v)
+
+    def loads_of(wrenches: Wrenches) -> Scalars:
+        return [*model.gravity, *(x for _, wrench in wrenches for x in wrench)]
+
+    loads = loads_of(wrenches)
 
     @subroutine
     def dynamics(q: Scalars, v: Scalars, tau: Scalars, inertia: Scalars, loads: Scalars) -> Scalars:
@@ -98,7 +102,7 @@ def step(
     # The smooth motion.
     def slope(y: Scalars) -> Scalars:
         q, v = y[:nq], y[nq:]
-        a = solve(modes, zero, q, v, drive(modes, v), implicit, loads)
+        a = solve(modes, zero, q, v, drive(modes, v), implicit, loads_of(wrenches_at(q, v)))
         return [*configuration.rate(model, q, v), *a]
 
     y = runge_kutta_step(tableau, slope, [*q, *kicked], dt)

@@ -86,3 +86,11 @@ def test_over_topics_it_leaves_no_process(tmp_path, interrupted):
     assert (tmp_path / "track.png").exists() != interrupted
     if not interrupted:
         assert_good(output)
+
+
+@pytest.mark.parametrize("name", ["panda", "ur5e"])
+def test_polishing_and_guiding(without_ros, tmp_path, capsys, name):
+    for task in "polish", "guide":
+        assert main(["demo", task, "--urdf", name, "--out", str(tmp_path)]) == 0
+    force, path, held, replayed = map(float, re.findall(r"within (\S+) ", capsys.readouterr().out))
+    assert force < 0.5 and path < 1 and held < 0.01 and replayed < 10

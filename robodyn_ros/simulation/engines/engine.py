@@ -1,0 +1,51 @@
+"""What a plant asks of an engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...codegen import Array
+from ...robot.setup import Arm
+from ..contact import Surroundings
+
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class World:
+    """All that an engine simulates. The arm's robot has its true masses, payload included."""
+
+    arm: Arm
+    dt: float
+    integrator: str
+    damping: Array  # for each entry of v
+    friction: Array
+    surroundings: Surroundings
+
+
+class Engine(Protocol):
+    """Arrays are in the robot's own coordinates."""
+
+    @property
+    def q(self) -> Array: ...
+
+    @property
+    def v(self) -> Array: ...
+
+    def reset(self, q: Array, v: Array) -> None: ...
+
+    def step(self, tau: Array, braked: Flags, wrenches: Mapping[str, Array]) -> None:
+        """A wrench acts at its link's origin, in the root's axes."""
+
+    def contact_forces(self) -> Mapping[str, Array]:
+        """On each point of contact, in the root's axes."""
+
+
+def engine_for(name: str, world: World, q: Array, v: Array) -> Engine:
+    """Ready to step without delay."""
+    engine: Engine = import_module(f"{__package__}.{name}").start(world, q, v)
+    return engine
