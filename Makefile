@@ -12,13 +12,16 @@ VENV := $(if $(SOURCED),.venv-$(ROS_DISTRO),.venv)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench bench-control bench-tracking
+.PHONY: demo test test-gazebo lint bench bench-control bench-tracking
 
 demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
 
 test: $(VENV)/.test $(VENV)/.control_msgs
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+test-gazebo: $(VENV)/.test .gazebo/COLCON_IGNORE
+	$(BIN)/python -m pytest -n 2 -m gazebo $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -54,4 +57,11 @@ endif
 
 $(VENV)/.bench: $(VENV)/.package benchmarks/requirements.txt
 	$(INSTALL) -r benchmarks/requirements.txt
+	touch $@
+
+# 3.2 GB, from conda-forge.
+.gazebo/COLCON_IGNORE:
+	@command -v micromamba >/dev/null || { echo "Gazebo is installed by micromamba: get that first."; exit 1; }
+	micromamba create --quiet --yes --prefix $(CURDIR)/.gazebo --override-channels --channel conda-forge \
+		"gz-sim=10" gz-sim-python gz-math-python sdformat-python
 	touch $@

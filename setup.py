@@ -1,4 +1,5 @@
 from glob import glob
+from itertools import chain
 
 from setuptools import find_packages, setup
 
@@ -15,6 +16,7 @@ ROS_WHEELS = [
     "ros-std-srvs==5.5.1",
     "ros-trajectory-msgs==5.5.1",
 ]
+FEATURES = {"retime": ["toppra"], "mujoco": ["mujoco>=3.3"]}
 
 setup(
     name=PACKAGE,
@@ -30,20 +32,23 @@ setup(
         (f"share/{PACKAGE}", ["package.xml"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
         (f"share/{PACKAGE}/config", glob("config/*.yaml")),
+        (f"share/{PACKAGE}/config/gazebo", glob("config/gazebo/*.yaml")),
     ],
     install_requires=["numpy>=1.21", "llvmlite>=0.38", "PyYAML", "xacro", "matplotlib"],
     extras_require={
         "ros": ROS_WHEELS,
-        "retime": ["toppra"],
-        "test": ["pytest<9", "pin>=3", "joblib", "toppra"],  # launch_testing needs pytest below 9
-        "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML"],
+        **FEATURES,
+        # launch_testing needs pytest below 9.
+        "test": ["pytest<9", "pytest-xdist", "pin>=3", "joblib", *chain(*FEATURES.values())],
+        "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML", "pytest<9"],
     },
     entry_points={
         "console_scripts": [
             "robodyn = robodyn_ros.cli.main:main",
             "robodyn_controller = robodyn_ros.cli.nodes:controller",
             "robodyn_simulator = robodyn_ros.cli.nodes:simulator",
-        ]
+        ],
+        "pytest11": ["robodyn_ros.testing = robodyn_ros.testing"],
     },
     zip_safe=False,
 )

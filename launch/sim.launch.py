@@ -9,6 +9,7 @@ from launch_ros.actions import Node
 from robodyn_ros.ros import CONTROLLER, SIMULATOR, launching
 
 ARGUMENTS = launching.ARGUMENTS | {
+    "engine": "builtin, mujoco or gazebo",
     "lockstep": "true: wait for the answer to each state",
     "localhost_only": "false: let other machines, and any robot on them, see the simulation",
 }

@@ -1,9 +1,11 @@
 """Rigid-body dynamics compiled for each robot, and a ROS 2 torque controller built on them.
 
-What this module exports is public. The subpackages are internal.
+What this module and `robodyn_ros.testing` export is public. The other subpackages are internal.
 """
 
-from .codegen import set_threads
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .errors import (
     ArgumentError,
     DescriptionError,
@@ -12,9 +14,12 @@ from .errors import (
     RobodynError,
     RobodynWarning,
 )
-from .motion.retiming import Trajectory, retime
-from .robot import Frame, IKResult, Robot, load
-from .simulation import Simulator
+
+if TYPE_CHECKING:
+    from .codegen import set_threads
+    from .motion.retiming import Trajectory, retime
+    from .robot import Frame, IKResult, Robot, load
+    from .simulation.simulator import Simulator
 
 __version__ = "0.1.0"
 
@@ -34,3 +39,23 @@ __all__ = [
     "retime",
     "set_threads",
 ]
+
+# Loaded on first use, since every pytest run on the machine imports this package for its fixture.
+_HOMES = {
+    "codegen": ("set_threads",),
+    "motion.retiming": ("Trajectory", "retime"),
+    "robot": ("Frame", "IKResult", "Robot", "load"),
+    "simulation.simulator": ("Simulator",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f".{module}", __name__), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

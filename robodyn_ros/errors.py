@@ -28,6 +28,13 @@ class RobodynWarning(UserWarning):
     """A doubt that does not stop the work."""
 
 
+def missing_extra(purpose: str, extra: str) -> RobodynError:
+    return RobodynError(
+        f'{purpose} needs the extra {extra}: run `pip install ".[{extra}]"` in the source of '
+        "robodyn_ros"
+    )
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
     """Words for a name that is not among `known`: the nearest one, then the choices."""
     choices = list(known)

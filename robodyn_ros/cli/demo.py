@@ -11,6 +11,7 @@ from ..demos.staging import stage
 from ..files import write_new
 from ..ros import NoRosError, require_ros
 from ..simulation.rig import LocalRig, Rig, Values
+from ..simulation.settings import ENGINES
 from .options import add_robot_options, robot_values
 
 _DEMOS = {
@@ -29,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_robot_options(parser)
     parser.add_argument(
+        "--engine", default="builtin", choices=ENGINES, help="of the simulator (default: builtin)"
+    )
+    parser.add_argument(
         "--out", default="robodyn_demo", metavar="DIR", help="for the plot (default: %(default)s)"
     )
 
@@ -41,7 +45,11 @@ def run(arguments: argparse.Namespace) -> int:
         warnings.simplefilter("ignore")  # they have been shown once
         demo = _DEMOS[arguments.name]
         controller = {**scene.controller, **getattr(demo, "CONTROLLER", {})}
-        simulator = {**scene.simulator, **getattr(demo, "SIMULATOR", {})}
+        simulator = {
+            **scene.simulator,
+            **getattr(demo, "SIMULATOR", {}),
+            "engine": arguments.engine,
+        }
         picture = demo.run(_rig(stack, robot, controller, simulator), scene)
     names = (f"{arguments.name}{f'-{n}' if n > 1 else ''}.png" for n in count(1))
     path = next(path for name in names if not (path := Path(arguments.out, name)).exists())

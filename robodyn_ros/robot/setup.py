@@ -45,6 +45,7 @@ class Arm:
     robot: Robot
     joints: tuple[int, ...]  # bodies
     tool: str | None
+    description: str = ""  # URDF text
 
     @property
     def model(self) -> Model:
@@ -100,16 +101,18 @@ class Arm:
     def carrying(self, payload: Payload) -> Robot:
         if not payload.mass and not any(payload.inertia):
             return self.robot
-        numbers = payload.inertia
-        if len(numbers) == 6:
-            tensor = np.array([[*row] for row in Matrix.symmetric(*numbers)])
-        else:
-            tensor = np.diag(numbers) if len(numbers) == 3 else np.reshape(numbers, (3, 3))
         tool = self.require_tool("a payload")
         try:
-            return self.robot.with_payload(tool, payload.mass, payload.com, tensor)
+            return self.robot.with_payload(tool, payload.mass, payload.com, payload_tensor(payload))
         except ArgumentError as error:
             raise ArgumentError(f"payload.{error}") from None
+
+
+def payload_tensor(payload: Payload) -> Array:
+    numbers = payload.inertia
+    if len(numbers) == 6:
+        return np.array([[*row] for row in Matrix.symmetric(*numbers)])
+    return np.diag(numbers) if len(numbers) == 3 else np.reshape(numbers, (3, 3))
 
 
 def arm_of(settings: RobotSettings, description: str) -> Arm:
@@ -138,7 +141,7 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
             )
     robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
     armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
-    return Arm(robot.with_armature(armature), joints, tool)
+    return Arm(robot.with_armature(armature), joints, tool, description)
 
 
 def described_arm(settings: RobotSettings) -> Arm:

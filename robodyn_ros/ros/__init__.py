@@ -1,5 +1,7 @@
 """The nodes: the only importers of rclpy and of message types."""
 
+import re
+
 from ..errors import RobodynError
 
 CONTROLLER, SIMULATOR = "robodyn_controller", "robodyn_simulator"
@@ -7,6 +9,10 @@ CONTROLLER, SIMULATOR = "robodyn_controller", "robodyn_simulator"
 
 def full_name(namespace: str, node: str) -> str:
     return "/" + f"{namespace.strip('/')}/{node}".lstrip("/")
+
+
+def joint_topic(base: str, joint: str) -> str:
+    return f"{base}/" + re.sub(r"\W|^(?=\d)", "_", joint, flags=re.ASCII)
 
 
 class NoRosError(RobodynError):

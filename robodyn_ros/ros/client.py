@@ -31,6 +31,7 @@ class Client:
                 self.process = stack.enter_context(Process(words, signals=False))
                 self.node = self.process.create_node("robodyn_client")
             self._stack = stack.pop_all()
+        self.started: list[Child] = []
         self.children: list[Child] = []  # whose death ends a wait
         self.reports: dict[str, dict[str, str]] = {}
         self._services: dict[str, Any] = {}
@@ -49,6 +50,7 @@ class Client:
     ) -> Child:
         child = Child(program, values, self.domain.environment, arguments)
         self._stack.callback(child.close)
+        self.started.append(child)
         self.children.append(child)
         return child
 
@@ -78,7 +80,9 @@ class Client:
         return answer.result()
 
     def set_parameters(self, node: str, values: Mapping[str, object]) -> None:
-        parameters = [Parameter(k, value=plain_value(v)).to_parameter_msg() for k, v in values.items()]
+        parameters = [
+            Parameter(k, value=plain_value(v)).to_parameter_msg() for k, v in values.items()
+        ]
         service = f"{node}/set_parameters_atomically"
         result = self.call(SetParametersAtomically, service, parameters=parameters).result
         if not result.successful:

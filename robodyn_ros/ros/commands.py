@@ -1,6 +1,5 @@
 """The four forms of a command, as the controller sends them and as the simulator takes them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 from ..codegen import Array
 from ..control.joint_states import Reading
 from ..errors import ArgumentError
-from . import qos
+from . import joint_topic, qos
 from .polling import Inbox
 from .wire import BLANK, JointStateReader, Template
 
@@ -34,7 +33,7 @@ class Route:
             if given:
                 raise ArgumentError(f"command_topics is for float64_per_joint, not {form}")
             return Route(form, names, (base,))
-        topics = given or [f"{base}/{_as_token(name)}" for name in names]
+        topics = given or [joint_topic(base, name) for name in names]
         if len(set(topics)) != len(names):
             raise ArgumentError(f"command_topics must name one for each of {', '.join(names)}")
         try:
@@ -47,10 +46,6 @@ class Route:
     @property
     def kind(self) -> Any:
         return _TYPES.get(self.form, JointState)
-
-
-def _as_token(name: str) -> str:
-    return re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
 
 
 class Sender:

@@ -9,10 +9,11 @@ from pathlib import Path
 from ..control.settings import ControllerSettings
 from ..control.setup import require_complete
 from ..errors import ArgumentError, unknown_name
-from ..parameters import declarations
+from ..parameters import declarations, parse
 from ..robot.settings import RobotSettings
+from ..robot.setup import described_arm
 from ..simulation.rig import SIMULATED, Values
-from . import CONTROLLER, full_name
+from . import CONTROLLER, full_name, joint_topic
 from .isolation import local_environment
 from .parameter_files import values_for
 
@@ -27,6 +28,7 @@ ARGUMENTS = {
     "namespace": "Of the nodes",
     "joint_states": "The topic of the states",
     "joint_commands": "The topic of the commands",
+    "clock": "The topic of simulated time, in place of /clock: for two simulators side by side",
 }
 
 # What the simulator takes from the controller's parameters unless it has its own, and as what.
@@ -35,6 +37,8 @@ _MIRRORED = {name: name for name, _ in declarations(RobotSettings)} | {
     "command_topics": "command_topics",
     "output": "input",
 }
+_GAZEBO_OUTPUTS = {"bridge": "float64_per_joint", "ros2_control": "float64_array"}
+_BRIDGE_KEYS = "ros_topic_name", "gz_topic_name", "ros_type_name", "gz_type_name", "direction"
 
 
 def hardware_arguments(given: Given, configs: Path) -> list[str]:
@@ -52,10 +56,37 @@ def simulation_arguments(given: Given, configs: Path) -> tuple[list[str], list[s
     stated = _for_controller(config, given) | values
     robot = {} if stated.get("urdf") or stated.get("robot_description") else {"urdf": "panda"}
     mirrored = {_MIRRORED[name]: value for name, value in stated.items() if name in _MIRRORED}
+    engine = {"engine": given["engine"]} if given.get("engine") else {}
     return (
         _command_line(given, {**robot, **SIMULATED, "use_sim_time": True}, config, values),
-        _command_line(given, {**robot, **mirrored}, config, _values(given, "lockstep")),
+        _command_line(given, {**robot, **mirrored}, config, _values(given, "lockstep") | engine),
     )
+
+
+def gazebo_arguments(given: Given, configs: Path) -> tuple[list[str], list[dict[str, str]]]:
+    """The controller's, and the configuration of ros_gz_bridge."""
+    via = given.get("via") or "bridge"
+    if via not in _GAZEBO_OUTPUTS:
+        raise ArgumentError(unknown_name("via", via, _GAZEBO_OUTPUTS))
+    config, values = _config(given, configs), _values(given)
+    defaults = {**SIMULATED, "use_sim_time": True, "output": _GAZEBO_OUTPUTS[via], "delay": 0.004}
+    topics = [("/clock", "/clock", "rosgraph_msgs/msg/Clock", "gz.msgs.Clock", "GZ_TO_ROS")]
+    if via == "bridge":
+        stated = _for_controller(config, given) | values
+        shared = {k: v for k, v in stated.items() if k in dict(declarations(RobotSettings))}
+        arm = described_arm(parse(RobotSettings, shared))
+        model = f"/model/{given.get('model') or arm.robot.name}"
+        states = f"/world/{given.get('world') or 'empty'}{model}/joint_state"
+        ours = given.get("joint_states") or "joint_states"
+        topics.append((ours, states, "sensor_msgs/msg/JointState", "gz.msgs.Model", "GZ_TO_ROS"))
+        for name in arm.names:
+            ours = joint_topic(given.get("joint_commands") or "joint_commands", name)
+            theirs = f"{model}/joint/{name}/cmd_force"
+            topics.append((ours, theirs, "std_msgs/msg/Float64", "gz.msgs.Double", "ROS_TO_GZ"))
+    elif not given.get("joint_commands"):
+        given = {**given, "joint_commands": "effort_controller/commands"}
+    entries = [dict(zip(_BRIDGE_KEYS, topic, strict=True)) for topic in topics]
+    return _command_line(given, defaults, config, values), entries
 
 
 def simulation_environment(given: Given) -> dict[str, str]:
@@ -99,10 +130,11 @@ def _command_line(given: Given, defaults: Values, config: Path | None, values: V
         texts = (f"{k}:={json.dumps(v, ensure_ascii=False, default=str)}" for k, v in group.items())
         return [word for text in texts for word in ("-p", text)]
 
-    topics = [name for name in ("joint_states", "joint_commands") if given.get(name)]
+    names = ("joint_states", "joint_commands", "/clock")
+    topics = {name: new for name in names if (new := given.get(name.lstrip("/")))}
     return [
         *assigning(defaults),
         *(["--params-file", str(config)] if config else []),
         *assigning(values),
-        *(word for name in topics for word in ("-r", f"{name}:={given[name]}")),
+        *(word for name, new in topics.items() for word in ("-r", f"{name}:={new}")),
     ]

@@ -1,6 +1,7 @@
 """The two nodes in their own processes, in lockstep, driven over their topics and services."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
@@ -15,7 +16,7 @@ from ..robot.setup import described_arm
 from ..simulation.plant import Measurement
 from ..simulation.rig import SIMULATED, Trace, Values
 from ..simulation.settings import SimulatorSettings
-from . import CONTROLLER, SIMULATOR, qos
+from . import CONTROLLER, SIMULATOR, full_name, qos
 from .client import Client
 from .messages import GOAL_TOPICS, message_of
 from .polling import Inbox
@@ -31,44 +32,55 @@ class RosRig:
         robot: Values,
         controller: Values | None = None,
         simulator: Values | None = None,
+        namespace: str = "",
     ) -> None:
+        prefix = full_name(namespace, "").rstrip("/")
+        self._controller, self._simulator = (f"{prefix}/{n}"[1:] for n in (CONTROLLER, SIMULATOR))
+        # Each simulator has a time of its own.
+        place = ["-r", f"__ns:={prefix}", "-r", "/clock:=clock"] if prefix else []
         ours = {**SIMULATED, **robot, **(controller or {})}
         plant = {**robot, "lockstep": True, "run_until": 0.0, **(simulator or {})}
         self.arm = described_arm(parse(ControllerSettings, ours))
         self._dt, self._steps = 1 / parse(SimulatorSettings, plant).rate, 0
         self.client, node = client, client.node
-        self.simulator = client.start("simulator", plant)
-        self.controller = client.start("controller", {**ours, "use_sim_time": True})
-        self._states = Inbox(node, JointState, ["joint_states"], qos.RECORDED)
-        self._wrenches = Inbox(node, WrenchStamped, ["wrench"], qos.RECORDED)
+        self.simulator = client.start("simulator", plant, place)
+        self.controller = client.start("controller", {**ours, "use_sim_time": True}, place)
+        self._states = Inbox(node, JointState, [f"{prefix}/joint_states"], qos.RECORDED)
+        self._wrenches = Inbox(node, WrenchStamped, [f"{prefix}/wrench"], qos.RECORDED)
         self._reader = JointStateReader()
         self._heard: dict[int, Reading] = {}
         self._goals = {
-            goal: node.create_publisher(kind, f"{CONTROLLER}/{topic}", qos.QUEUED)
-            for goal, (topic, kind, _) in GOAL_TOPICS.items()
+            kind: node.create_publisher(kind, f"{self._controller}/{topic}", qos.QUEUED)
+            for topic, kind, _ in GOAL_TOPICS.values()
         }
-        client.report(CONTROLLER, state="active")
-        client.report(SIMULATOR, state="paused")
+        client.report(self._controller, state="active")
+        client.report(self._simulator, state="paused")
 
     @property
     def fault(self) -> str | None:
-        self.client.reports.pop(CONTROLLER, None)
-        self.client.report(CONTROLLER)  # it may have been on its way
-        self.client.reports.pop(CONTROLLER, None)
-        return self.client.report(CONTROLLER)["fault"] or None
+        self.client.reports.pop(self._controller, None)
+        self.client.report(self._controller)  # it may have been on its way
+        self.client.reports.pop(self._controller, None)
+        return self.client.report(self._controller)["fault"] or None
 
     def send(self, goal: Goal) -> None:
-        client, publisher, before = self.client, self._goals[type(goal)], self._counts()
+        self.publish(message_of(goal))
+
+    def publish(self, message: Any) -> None:
+        """On the controller's topic for this type of message."""
+        if type(message) not in self._goals:
+            raise ArgumentError(f"no topic of the controller takes a {type(message).__name__}")
+        client, publisher, before = self.client, self._goals[type(message)], self._counts()
         client.until(publisher.get_subscription_count, f"a subscriber to {publisher.topic_name}")
-        publisher.publish(message_of(goal))
+        publisher.publish(message)
         client.until(lambda: self._counts() != before, "the controller to take the goal")
         if self._counts()[1] != before[1]:
-            raise ArgumentError(client.reports[CONTROLLER]["last_refusal"])
+            raise ArgumentError(client.reports[self._controller]["last_refusal"])
 
     def advance(self, seconds: float) -> Trace:
         client, start = self.client, self._steps * self._dt
         self._steps += round(seconds / self._dt)
-        client.set_parameters(SIMULATOR, {"run_until": self._steps * self._dt})
+        client.set_parameters(self._simulator, {"run_until": self._steps * self._dt})
 
         felt: dict[int, Sequence[float]] = {}
 
@@ -79,7 +91,7 @@ class RosRig:
             while raw := self._wrenches.take():
                 if wrench := read_wrench(raw):
                     felt[wrench[0]] = wrench[2]
-            report = client.reports[SIMULATOR]
+            report = client.reports[self._simulator]
             there = (report["state"], report["steps"]) == ("paused", str(self._steps))
             return there and int(report["last_stamp_ns"]) in self._heard
 
@@ -94,20 +106,20 @@ class RosRig:
         return Trace.of(rows, [states[-1].names.index(name) for name in self.arm.names])
 
     def retune(self, values: Values) -> None:
-        self.client.set_parameters(CONTROLLER, values)
+        self.client.set_parameters(self._controller, values)
 
     def alter(self, values: Values) -> None:
-        self.client.set_parameters(SIMULATOR, values)
+        self.client.set_parameters(self._simulator, values)
 
     def push(self, force: Sequence[float], duration: float) -> None:
         self.alter({"push.force": force, "push.duration": float(duration)})
-        self._trigger(f"{SIMULATOR}/push")
+        self._trigger(f"{self._simulator}/push")
 
     def tare(self) -> None:
-        self._trigger(f"{CONTROLLER}/tare")
+        self._trigger(f"{self._controller}/tare")
 
     def replay(self) -> float:
-        return float(self._trigger(f"{CONTROLLER}/replay").split()[0])
+        return float(self._trigger(f"{self._controller}/replay").split()[0])
 
     def _trigger(self, service: str) -> str:
         answer = self.client.call(Trigger, service)
@@ -116,5 +128,5 @@ class RosRig:
         return str(answer.message)
 
     def _counts(self) -> tuple[str, str]:
-        report = self.client.report(CONTROLLER)
+        report = self.client.report(self._controller)
         return report["goals_accepted"], report["goals_refused"]

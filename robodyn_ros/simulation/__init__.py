@@ -1,5 +1,1 @@
-"""The plant: stepping with damping, friction and joint stops."""
-
-from .simulator import Simulator
-
-__all__ = ["Simulator"]
+"""The plant: stepping with damping, friction, joint stops and contact, and the other engines."""

@@ -181,14 +181,13 @@ class Plant:
         scaled = replace(arm, robot=_scaled(arm.robot, settings.mass_scale))
         world = World(
             replace(arm, robot=scaled.carrying(settings.payload)),
-            self.dt,
-            settings.integrator,
+            settings,
             arm.per_velocity("friction.viscous", friction.viscous, model.damping),
             arm.per_velocity("friction.coulomb", friction.coulomb, model.friction),
             surroundings_of(arm, settings.contact),
         )
         self.sensor = Sensor(arm, settings) if arm.tool or settings.sensor.frame else None
-        self.engine = engine_for(settings.engine, world, q, v)
+        self.engine = engine_for(world, q, v)
         self._believed, self._true = arm.carrying(settings.payload), world.arm.robot
         self._true.gravity_torque(q)  # compiles now, and not between two states
 

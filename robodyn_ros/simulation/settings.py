@@ -6,6 +6,7 @@ from ..integration import TABLEAUX
 from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
 from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, PerJoint, RobotSettings
 
+ENGINES = "builtin", "mujoco", "gazebo"
 _VECTOR = Numbers(Number(-1e5, 1e5), (3,))
 
 
@@ -80,8 +81,10 @@ class SimulatorSettings(RobotSettings):
         "Default: a bundled robot's working pose, or else the neutral pose.",
     )
     rate: float = parameter(1000.0, Number(10, 20_000), "Steps and states per second.")
-    integrator: str = parameter("rk4", Choice(*TABLEAUX), "The method of each step.")
-    engine: str = parameter("builtin", Choice("builtin"), "What computes the physics.")
+    integrator: str = parameter(
+        "rk4", Choice(*TABLEAUX), "The method of each step. Gazebo always uses its own."
+    )
+    engine: str = parameter("builtin", Choice(*ENGINES), "What computes the physics.")
     lockstep: bool = parameter(
         False, Flag(), "Wait for the answer to each state, so that the host's load has no effect."
     )

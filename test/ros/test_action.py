@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from motions import HOME, PANDA, SWEEP, tracking_error
+from motions import HOME, SWEEP, tracking_error
 
 pytest.importorskip("control_msgs.action")
 
@@ -17,12 +17,11 @@ from rclpy.action import ActionClient
 from std_srvs.srv import SetBool
 from topics import CONTROLLER, record, trajectory
 
-from robodyn_ros.ros.rig import RosRig
-
 
 class Caller:
-    def __init__(self, client, *parameters):
-        self.client, self.rig, self.feedback = client, RosRig(client, PANDA, *parameters), []
+    def __init__(self, robodyn, **parameters):
+        client = robodyn.client
+        self.client, self.rig, self.feedback = client, robodyn(**parameters), []
         name = f"{CONTROLLER}/follow_joint_trajectory"
         self.action = ActionClient(client.node, FollowJointTrajectory, name)
         client.until(self.action.server_is_ready, "the action")
@@ -54,9 +53,9 @@ def test_the_types_hash_to_those_of_the_real_package():
         assert hashes[0] == {"type_name": f"control_msgs/{name}", "hash_string": f"RIHS01_{wanted}"}
 
 
-def test_feedback_pause_success_rejection_replacement_and_cancel(client):
+def test_feedback_pause_success_rejection_replacement_and_cancel(client, robodyn):
     states = record(client, JointTrajectoryControllerState, f"{CONTROLLER}/controller_state")
-    caller = Caller(client)
+    caller = Caller(robodyn)
     rig = caller.rig
     first = caller.send(HOME + SWEEP, 1.5)
     assert not caller.send(HOME + 9, 1.5).accepted
@@ -89,9 +88,9 @@ def test_feedback_pause_success_rejection_replacement_and_cancel(client):
     assert rig.advance(1.5).positions[-1, 0] > 0.3
 
 
-def test_tolerances_and_a_shutdown_abort(client):
+def test_tolerances_and_a_shutdown_abort(client, robodyn):
     blocked = {"friction.coulomb": [0, 0, 0, 0, 0, 0, 100]}
-    caller = Caller(client, {"constraints.panda_joint7.goal": 0.001}, blocked)
+    caller = Caller(robodyn, controller={"constraints.panda_joint7.goal": 0.001}, simulator=blocked)
     tolerance = JointTolerance(name="panda_joint7", position=0.01)
     strayed = caller.send(HOME + 0.05, 0.5, path_tolerance=[tolerance])
     caller.rig.advance(0.4)
@@ -110,10 +109,10 @@ def test_tolerances_and_a_shutdown_abort(client):
 
 
 def test_without_control_msgs_the_node_says_so_once_and_the_topic_works(
-    client, tmp_path, monkeypatch
+    client, robodyn, tmp_path, monkeypatch
 ):
     (tmp_path / "control_msgs.py").write_text("raise ImportError")
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    rig = RosRig(client, PANDA)
+    rig = robodyn()
     assert tracking_error(rig, HOME, HOME + SWEEP) < 1e-4
     assert rig.controller.log.count("control_msgs is not installed") == 1

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from contact import points, press
-from motions import HOME, PANDA
+from motions import HOME
 
 pytest.importorskip("rclpy")
 
@@ -10,17 +10,15 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from topics import CONTROLLER, record
 from trajectory_msgs.msg import JointTrajectory
 
-from robodyn_ros.ros.rig import RosRig
 
-
-def test_a_tared_sensor_regulates_a_force_and_a_guided_motion_is_published(client):
+def test_a_tared_sensor_regulates_a_force_and_a_guided_motion_is_published(client, robodyn):
     felt = record(client, WrenchStamped, f"{CONTROLLER}/external_wrench")
     plant = {
         "sensor.weighs": True,
         "sensor.frame": "panda_link8",
         "sensor.bias": [2, 0, 3, 0, 0, 0],
     }
-    rig = RosRig(client, PANDA, {"wrench_timeout": 60}, plant)
+    rig = robodyn(controller={"wrench_timeout": 60}, simulator=plant)
     rig.advance(0.2)
     rig.tare()
     level = points(rig, HOME)[2] - 0.002

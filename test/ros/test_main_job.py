@@ -22,14 +22,13 @@ from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import matrix_of, pose_of
 from robodyn_ros.ros.messages import pose_goal
-from robodyn_ros.ros.rig import RosRig
 from robodyn_ros.simulation.rig import LocalRig
 
 
 @pytest.mark.parametrize("name", ["panda", "ur5e"])
-def test_a_move_a_pose_and_a_push(client, shared_robots, name):
+def test_a_move_a_pose_and_a_push(robodyn, shared_robots, name):
     robot, plant, home = published(shared_robots, name)
-    rig = RosRig(client, robot, simulator=plant)
+    rig = robodyn(**robot, simulator=plant)
     goal = home - SWEEP[:6] if name == "ur5e" else home + SWEEP
     fed = tracking_error(rig, home, goal)
     tracking_error(rig, goal, home)
@@ -68,10 +67,10 @@ def test_a_plant_built_on_pinocchio_is_tracked(client, shared_robots):
     assert np.abs(positions - wanted).max() < 1e-4
 
 
-def test_lockstep_gives_what_one_process_gives_even_on_a_poor_link(client):
+def test_lockstep_gives_what_one_process_gives_even_on_a_poor_link(robodyn):
     unkind = {"noise.velocity": 0.01, "delay": 0.002, "drop_rate": 0.05, "seed": 3}
     traces = []
-    for rig in (RosRig(client, PANDA, simulator=unkind), LocalRig(PANDA, simulator=unkind)):
+    for rig in (robodyn(simulator=unkind), LocalRig(PANDA, simulator=unkind)):
         rig.advance(0.1)
         rig.send(move(rig, HOME + SWEEP, 1.5))
         traces.append(rig.advance(1.0))
@@ -80,11 +79,11 @@ def test_lockstep_gives_what_one_process_gives_even_on_a_poor_link(client):
         assert ours == pytest.approx(theirs, abs=1e-9)
 
 
-def test_paths_wrenches_and_the_topics_that_report(client):
+def test_paths_wrenches_and_the_topics_that_report(client, robodyn):
     poses = record(client, PoseStamped, f"{CONTROLLER}/current_pose")
     commands = record(client, JointState, "joint_commands")
     felt = record(client, WrenchStamped, "wrench")
-    rig = RosRig(client, PANDA)
+    rig = robodyn()
     oracle = Oracle(urdf_text("panda"), rig.arm.names)
     target = pose_of(oracle.pose(HOME, rig.arm.tool)) + np.array([0.1, 0, 0.05, 0, 0, 0, 0])
     rest = np.zeros((1, 6))
@@ -108,8 +107,8 @@ def test_paths_wrenches_and_the_topics_that_report(client):
     assert [force.x, force.y, force.z] == pytest.approx(in_tool, abs=1e-3)
 
 
-def test_a_bad_message_is_logged_and_the_motion_goes_on(client):
-    rig = RosRig(client, PANDA)
+def test_a_bad_message_is_logged_and_the_motion_goes_on(client, robodyn):
+    rig = robodyn()
     rig.send(move(rig, HOME + SWEEP, 1.5))
     rig.advance(0.5)
     with pytest.raises(ArgumentError, match="not finite"):
@@ -127,8 +126,8 @@ def test_a_bad_message_is_logged_and_the_motion_goes_on(client):
 
 
 @pytest.mark.parametrize("form", ["float64_array", "float64_per_joint", "drive_setpoints"])
-def test_each_other_form_of_command_drives_the_simulator(client, form):
+def test_each_other_form_of_command_drives_the_simulator(robodyn, form):
     robot = {**PANDA, "armature": 0.1}
     plant = {"input": form, "drives.stiffness": 3000, "drives.damping": 30}
-    rig = RosRig(client, robot, {"output": form}, plant)
+    rig = robodyn(**robot, controller={"output": form}, simulator=plant)
     assert tracking_error(rig, HOME, HOME + SWEEP) < 1e-4

@@ -9,7 +9,6 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 from topics import CONTROLLER
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.ros.rig import RosRig
 
 SOUND = {**PANDA, "robot_adds_gravity": False}
 
@@ -35,8 +34,8 @@ def test_bad_parameters_stop_a_node_with_one_message(client, program, values, ca
         os.killpg(child.process.pid, 0)
 
 
-def test_parameters_are_described_and_bad_changes_are_rejected(client):
-    rig = RosRig(client, PANDA, {"realtime.cpus": [4000]})
+def test_parameters_are_described_and_bad_changes_are_rejected(client, robodyn):
+    rig = robodyn(controller={"realtime.cpus": [4000]})
     names = ["gains.bandwidth", "law"]
     service = f"{CONTROLLER}/describe_parameters"
     bandwidth, law = client.call(DescribeParameters, service, names=names).descriptors

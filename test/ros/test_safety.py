@@ -18,7 +18,6 @@ from std_srvs.srv import SetBool, Trigger
 from topics import CONTROLLER, SIMULATOR, PinocchioPlant, after, publish, record, seconds
 
 from robodyn_ros.description import urdf_text
-from robodyn_ros.ros.rig import RosRig
 
 NAMES = [f"panda_joint{k}" for k in range(1, 8)]
 BY_SIM_TIME = {**PANDA, "robot_adds_gravity": False, "use_sim_time": True}
@@ -29,8 +28,8 @@ def running(pid):
     return status.exists() and status.read_text().rpartition(")")[2].split()[0] != "Z"
 
 
-def in_mid_move(client):
-    rig = RosRig(client, PANDA, simulator={"lockstep_timeout": 30})
+def in_mid_move(client, robodyn):
+    rig = robodyn(simulator={"lockstep_timeout": 30})
     rig.send(move(rig, HOME + SWEEP, 1.5))
     here = rig.advance(0.75).positions[-1]
     return rig, here, int(client.report(CONTROLLER)["loop_pid"])
@@ -47,8 +46,8 @@ def assert_held_near(rig, here):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_the_node_holds_the_arm_if_the_loop_dies(client, number):
-    rig, here, loop = in_mid_move(client)
+def test_the_node_holds_the_arm_if_the_loop_dies(client, robodyn, number):
+    rig, here, loop = in_mid_move(client, robodyn)
     os.kill(loop, number)
     assert "loop's process has died" in client.report(CONTROLLER, state="fault")["fault"]
     assert_held_near(rig, here)
@@ -69,8 +68,8 @@ def test_the_node_replaces_a_loop_that_hangs(client):
     client.report(SIMULATOR, braked_joints="")
 
 
-def test_the_loop_holds_the_arm_if_the_node_dies_until_a_new_controller_takes_it(client):
-    rig, here, loop = in_mid_move(client)
+def test_the_loop_holds_the_arm_if_the_node_dies_until_a_new_controller_takes_it(client, robodyn):
+    rig, here, loop = in_mid_move(client, robodyn)
     client.children.remove(rig.controller)
     rig.controller.process.kill()
     assert "node's process has died" in client.report(CONTROLLER, state="fault")["fault"]
@@ -161,9 +160,9 @@ def test_simulated_time_that_goes_on_without_states_is_a_fault(client):
     client.report(CONTROLLER, state="active")
 
 
-def test_the_simulator_pauses_and_resets(client):
+def test_the_simulator_pauses_and_resets(client, robodyn):
     states = record(client, JointState, "joint_states")
-    rig = RosRig(client, PANDA)
+    rig = robodyn()
     assert tracking_error(rig, HOME, HOME + SWEEP) < 1e-4
     assert client.call(SetBool, f"{SIMULATOR}/pause", data=True).success
     client.set_parameters(SIMULATOR, {"run_until": 2.5})

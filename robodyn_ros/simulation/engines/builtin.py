@@ -19,7 +19,7 @@ class _Touching(Simulator):
     def __init__(self, world: World, q: Array, v: Array, substeps: int) -> None:
         self._surroundings, dt = world.surroundings, world.dt / substeps
         resistance = {"damping": world.damping, "friction": world.friction}
-        super().__init__(world.arm.robot, q, dt, world.integrator, v=v, **resistance)
+        super().__init__(world.arm.robot, q, dt, world.settings.integrator, v=v, **resistance)
 
 
 class Builtin:

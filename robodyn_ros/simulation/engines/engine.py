@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...codegen import Array
 from ...robot.setup import Arm
 from ..contact import Surroundings
+from ..settings import SimulatorSettings
 
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -20,11 +21,14 @@ class World:
     """All that an engine simulates. The arm's robot has its true masses, payload included."""
 
     arm: Arm
-    dt: float
-    integrator: str
+    settings: SimulatorSettings
     damping: Array  # for each entry of v
     friction: Array
     surroundings: Surroundings
+
+    @property
+    def dt(self) -> float:
+        return 1.0 / self.settings.rate
 
 
 class Engine(Protocol):
@@ -45,7 +49,7 @@ class Engine(Protocol):
         """On each point of contact, in the root's axes."""
 
 
-def engine_for(name: str, world: World, q: Array, v: Array) -> Engine:
+def engine_for(world: World, q: Array, v: Array) -> Engine:
     """Ready to step without delay."""
-    engine: Engine = import_module(f"{__package__}.{name}").start(world, q, v)
+    engine: Engine = import_module(f"{__package__}.{world.settings.engine}").start(world, q, v)
     return engine

@@ -1,0 +1,53 @@
+"""The fixture, as another project meets it."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+PAGE = Path(__file__).parents[2] / "docs" / "testing.md"
+FAILING = """
+def test_that_fails(robodyn):
+    arm = robodyn("two_link")
+    print("pids", arm.controller.process.pid, arm.simulator.process.pid)
+    assert False
+"""
+
+
+def start_pytest(folder, text):
+    folder.mkdir()
+    (folder / "test_mine.py").write_text(text)
+    command = [sys.executable, "-m", "pytest"]
+    return subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+
+
+def test_two_suites_run_at_once_and_a_failure_shows_the_logs_and_leaves_nothing(tmp_path):
+    pytest.importorskip("rclpy")
+    example = "".join(re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL))
+    runs = [start_pytest(tmp_path / "a", example + FAILING), start_pytest(tmp_path / "b", example)]
+    failed, passed = (run.communicate()[0] for run in runs)
+    assert "1 failed, 1 passed" in failed and "1 passed" in passed and "ready" not in passed
+    assert "simulating two_link" in failed and "[robodyn_controller]: ready" in failed
+    pids = re.findall(r"pids (\d+) (\d+)", failed)[0]
+    assert not any(Path(f"/proc/{pid}").exists() for pid in pids)
+
+
+def test_it_loads_nothing_heavy(tmp_path):
+    heavy = "{'numpy', 'rclpy', 'llvmlite', 'yaml'}"
+    text = "from sys import modules as m\ndef test(robodyn_is=m['robodyn_ros.testing']):\n"
+    text += f"    assert not {heavy} & set(m)"
+    assert "1 passed" in start_pytest(tmp_path / "light", text).communicate()[0]
+
+
+def test_two_arms_stand_side_by_side(robodyn):
+    left, right = robodyn("ur5e", namespace="left"), robodyn("ur5e", namespace="/cell/right")
+    home = left.advance(0.1).positions[-1]
+    left.move(home + 0.2, 0.5)
+    right.move(home - 0.3, 0.8)
+    assert left.advance(0.6).positions[-1] == pytest.approx(home + 0.2, abs=1e-4)
+    assert right.advance(1.5).positions[-1] == pytest.approx(home - 0.3, abs=1e-4)
+    assert np.ptp(left.advance(0.1).positions, axis=0).max() < 1e-5
+    assert left.fault is None and right.fault is None
