@@ -11,6 +11,8 @@ endif
 VENV := $(if $(SOURCED),.venv-$(ROS_DISTRO),.venv)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Each of the many nodes would compile the source anew where Python writes no bytecode itself.
+PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2
 
 .PHONY: demo test test-gazebo lint bench bench-control bench-tracking
 
@@ -18,10 +20,10 @@ demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
 
 test: $(VENV)/.test $(VENV)/.control_msgs
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-gazebo: $(VENV)/.test .gazebo/COLCON_IGNORE
-	$(BIN)/python -m pytest -n 2 -m gazebo $(ARGS)
+	$(PYTEST) -m gazebo $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

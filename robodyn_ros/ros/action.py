@@ -3,7 +3,7 @@
 Only the fields that all distributions have are set.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,8 +29,14 @@ _FEEDBACK_PERIOD = 0.05  # s
 
 class TrajectoryAction:
     def __init__(
-        self, node: Any, names: Sequence[str], commander: Commander, health: Health
+        self,
+        node: Any,
+        names: Sequence[str],
+        commander: Commander,
+        health: Health,
+        clock: Callable[[], int],
     ) -> None:
+        self._clock = clock
         self._node, self._names, self._commander, self._health = node, [*names], commander, health
         self._open: dict[bytes, tuple[Any, Pursuit]] = {}  # goals without a result yet, by id
         self._server = ActionServer(
@@ -68,7 +74,7 @@ class TrajectoryAction:
             self._accepted = self._commander.pursue_to_the_end(
                 joint_goal(request.trajectory),
                 _wishes(request),
-                self._node.get_clock().now().nanoseconds,
+                self._clock(),
             )
         except ArgumentError as error:
             self._health.refused(_ACTION, error)

@@ -18,6 +18,7 @@ from ..parameters import Declaration, Number, declarations, declared_as, parse, 
 from ..robot.settings import RobotSettings
 from ..robot.setup import description_of
 from . import qos
+from .polling import LazyClock
 from .running import Process
 
 Settings = TypeVar("Settings", bound=RobotSettings)
@@ -64,8 +65,9 @@ class Configured(Generic[Settings]):
             raise ArgumentError(f"use_sim_time must be true or false, not {simulated!r:.40}")
         self.use_sim_time = simulated
 
-    def follow_clock(self) -> None:
+    def follow_clock(self) -> LazyClock:
         self.node.set_parameters([Parameter("use_sim_time", value=self.use_sim_time)])
+        return LazyClock(self.node)
 
     def offer_parameters(self, joints: Sequence[str]) -> None:
         for name, value, declared in values_of(self.settings, joints):

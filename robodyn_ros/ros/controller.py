@@ -92,7 +92,7 @@ class Controller(Configured[ControllerSettings]):
             self.log.warning(warning)
         self._health = Health(node, arm, assignment.states_topic, self._loop.pid)
         self._states = self._clock_at_state = 0
-        self.follow_clock()
+        self._clock = self.follow_clock()
         self.offer_parameters(arm.names)
         self._offer()
         self.log.info(
@@ -138,13 +138,15 @@ class Controller(Configured[ControllerSettings]):
                 "~/controller_state are not offered; ~/joint_trajectory works"
             )
         else:
-            self._action = TrajectoryAction(node, self._arm.names, self._commander, self._health)
+            self._action = TrajectoryAction(
+                node, self._arm.names, commander, self._health, self._clock
+            )
         steady_timer(node, _WATCH_PERIOD, self._watch)
         steady_timer(node, _REPORT_PERIOD, self._report)
 
     def _on_goal(self, topic: str, read: Callable[[Any], Goal], message: Any) -> None:
         try:
-            self._commander.pursue(read(message), self.node.get_clock().now().nanoseconds)
+            self._commander.pursue(read(message), self._clock())
         except ArgumentError as error:
             self._health.refused(topic, error)
         else:
@@ -164,7 +166,7 @@ class Controller(Configured[ControllerSettings]):
         return "enabled" if self._commander.order(order).enabled else "disabled"
 
     def _watch(self) -> None:
-        clock = self.node.get_clock().now().nanoseconds
+        clock = self._clock()
         status, timeout = self._commander.poll(), self.settings.faults.state_timeout
         if status.states != self._states or not 0 < self._clock_at_state <= clock:
             self._states, self._clock_at_state = status.states, clock

@@ -55,7 +55,7 @@ class Loop:
         self._states = Inbox(node, JointState, [assignment.states_topic], qos.NEWEST)
         self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
         self._read = JointStateReader().read
-        self._stamp = 0
+        self._stamp, self._punctual = 0, not assignment.simulated_time
         self._times = array("f")
 
     def turn(self) -> bytes | None:
@@ -76,7 +76,8 @@ class Loop:
     def _next_state(self) -> bytes | None:
         """Waking a sleeping core takes longer than the step, so it is awake when a state is due."""
         states, due = self._states, self.supervisor.due
-        if self.supervisor.in_control and 0 < (nap := due - _ALERT - monotonic()) < _PATIENCE:
+        alert = self._punctual and self.supervisor.in_control
+        if alert and 0 < (nap := due - _ALERT - monotonic()) < _PATIENCE:
             states.wait(nap)
             while (raw := states.take()) is None and monotonic() < due + _ALERT:
                 sched_yield()  # to the thread that brings the state

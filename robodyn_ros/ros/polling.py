@@ -5,6 +5,7 @@ from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation
+from rosgraph_msgs.msg import Clock
 
 
 class _Unserved(CallbackGroup):  # type: ignore[misc]
@@ -45,3 +46,20 @@ class Inbox:
     def take(self, topic: int = 0) -> bytes | None:
         taken = self._handles[topic].take_message(self._kind, True)
         return taken[0] if taken else None
+
+
+class LazyClock:
+    """A node's clock that reads /clock when it is asked. To serve each tick takes half a core."""
+
+    def __init__(self, node: Any) -> None:
+        self._clock = node.get_clock()
+        self._ticks = [each for each in node.subscriptions if each.msg_type is Clock]
+        for subscription in self._ticks:
+            subscription.callback_group = _Unserved()
+
+    def __call__(self) -> int:
+        """In ns."""
+        for subscription in self._ticks:
+            if taken := subscription.handle.take_message(Clock, False):
+                subscription.callback(taken[0])
+        return int(self._clock.now().nanoseconds)
