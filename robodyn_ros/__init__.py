@@ -19,14 +19,20 @@ if TYPE_CHECKING:
     from .codegen import set_threads
     from .motion.retiming import Trajectory, retime
     from .robot import Frame, IKResult, Robot, load
+    from .robot.flexible import Beam, FlexibleChain
+    from .robot.formulation import Formulation
+    from .simulation.ode import integrate
     from .simulation.simulator import Simulator
 
 __version__ = "0.1.0"
 
 __all__ = [
     "ArgumentError",
+    "Beam",
     "DescriptionError",
     "DivergenceError",
+    "FlexibleChain",
+    "Formulation",
     "Frame",
     "IKResult",
     "ModelError",
@@ -35,6 +41,7 @@ __all__ = [
     "Robot",
     "Simulator",
     "Trajectory",
+    "integrate",
     "load",
     "retime",
     "set_threads",
@@ -45,6 +52,9 @@ _HOMES = {
     "codegen": ("set_threads",),
     "motion.retiming": ("Trajectory", "retime"),
     "robot": ("Frame", "IKResult", "Robot", "load"),
+    "robot.flexible": ("Beam", "FlexibleChain"),
+    "robot.formulation": ("Formulation",),
+    "simulation.ode": ("integrate",),
     "simulation.simulator": ("Simulator",),
 }
 

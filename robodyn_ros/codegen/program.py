@@ -30,9 +30,13 @@ class Program:
         return [*self.arguments.values(), *self.results]
 
     @property
+    def computed(self) -> list[int]:
+        """The nodes of the code, in order: those of a loop or subroutine come once."""
+        return [index for block in blocks(self.steps) for index in block.nodes]
+
+    @property
     def operations(self) -> int:
-        """The size of the code: a loop or subroutine counts once."""
-        return sum(len(block.nodes) for block in blocks(self.steps))
+        return len(self.computed)
 
 
 def trace(

@@ -53,13 +53,12 @@ class GravityCheck:
 
     def mistake(self, tracker: Tracker) -> str | None:
         """Twice in a row, since a push may happen to look like the arm's weight."""
-        gravity, external = tracker.memory[ROW.gravity], tracker.memory[ROW.external]
-        rest = external + (gravity if self._adds else -gravity)
-        seen = bool(
-            rest @ rest <= _MISMATCH**2 * (gravity @ gravity)
-            and (abs(gravity) >= _NOTICEABLE * self._limits).any()
+        memory = tracker.memory
+        seen = self._is_weight(memory[ROW.external], memory[ROW.gravity])
+        resisted = self._is_weight(
+            memory[ROW.feedforward] - memory[ROW.wanted], memory[ROW.gravity]
         )
-        sure, self._doubted = seen and self._doubted, seen and not tracker.push
+        sure, self._doubted = seen and resisted and self._doubted, seen and not tracker.push
         self._schedule()
         self.on_probation = self.on_probation and seen and self.due < math.inf
         if not sure:
@@ -67,6 +66,11 @@ class GravityCheck:
         how = "carries all of the arm's weight" if self._adds else "pushes down by its whole weight"
         setting = str(self._adds).lower()
         return f"feedback {how}, so robot_adds_gravity is likely wrong: it is {setting}"
+
+    def _is_weight(self, torque: Array, gravity: Array) -> bool:
+        rest = torque + (gravity if self._adds else -gravity)
+        noticeable = (abs(gravity) >= _NOTICEABLE * self._limits).any()
+        return bool(noticeable and rest @ rest <= _MISMATCH**2 * (gravity @ gravity))
 
     def _schedule(self) -> None:
         self.due = self._start + self._delays.pop(0) if self._delays else math.inf

@@ -8,6 +8,7 @@ from operator import itemgetter, sub
 from statistics import median
 from typing import NamedTuple
 
+from ..robot.loops import assembly
 from ..robot.setup import Arm
 
 _ASSUMED_PERIOD = 1e-3  # s, until one is measured
@@ -58,6 +59,7 @@ class JointStates:
             for i in model.independent
             if i not in arm.joints and model.bodies[i].joint.nq == 1
         }
+        self._close = arm.robot._compiled.function(assembly) if model.closures else None
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._parts: dict[int, tuple[float, float]] = {}
         self._raw: tuple[tuple[float, ...], tuple[float, ...] | None] = (), None
@@ -229,3 +231,5 @@ class JointStates:
         posture = self.posture
         for at, x in zip(self._arm.q_indices, q, strict=True):
             posture[at] = x
+        if self._close:  # passive joints often have no encoder
+            posture[:] = self._close(posture, self._arm.passive, self._arm.passive)[0].tolist()

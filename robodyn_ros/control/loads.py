@@ -1,5 +1,6 @@
 """The torques that a motion needs, before it is made."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Loads:
     """`posture` is the whole robot's q, from which the joints that are not driven are taken."""
 
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
-        self._arm, self._robot = arm, arm.carrying(settings.payload)
+        self._arm = replace(arm, robot=arm.carrying(settings.payload))
         self._limits, self._adds_gravity = effort_limits(arm, settings), settings.robot_adds_gravity
         self._viscous, self._coulomb = friction_of(arm, settings)
         self._rates = FEEDFORWARD_RATE * effort_rates(arm, settings)
@@ -92,9 +93,7 @@ class Loads:
 
     def _torques(self, states: State, posture: Array) -> tuple[Array, Array]:
         """Gravity, and what the motion adds."""
-        at, q = self._arm.v_indices, self._arm.whole(states.q, posture)
-        v, a, rest = np.zeros((3, len(q), self._robot.nv))
-        v[:, at], a[:, at] = states.v, states.a
-        gravity = self._robot.inverse_dynamics(q, rest, rest)[:, at]
+        q, rest = self._arm.whole(states.q, posture), np.zeros(len(self._limits))
+        gravity = self._arm.torques(q, rest, rest)
         friction = self._viscous * states.v + self._coulomb * np.sign(states.v)
-        return gravity, self._robot.inverse_dynamics(q, v, a)[:, at] - gravity + friction
+        return gravity, self._arm.torques(q, states.v, states.a) - gravity + friction

@@ -47,11 +47,13 @@ _Builder = Callable[[Opening, float], Spline | None]
 class Planner:
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
         self._arm, self.envelope = arm, envelope_of(arm, settings)
-        self._tool = Tool(arm, arm.tool) if arm.tool else None
+        self._tool = Tool(arm, arm.tool) if arm.tool and not arm.model.closures else None
         self._stream = Stream(self.envelope)
         self._home: Array | None = None  # where the present run of goals for the tool began
         self.configure(settings)
-        neutral = arm.robot.neutral
+        neutral = (
+            arm.robot.assemble(arm.robot.neutral)[0] if arm.model.closures else arm.robot.neutral
+        )
         self.loads.overload(Spline.holding(neutral[arm.q_indices], 0.0), neutral)  # compiles
 
     def configure(self, settings: ControllerSettings) -> None:
@@ -110,6 +112,8 @@ class Planner:
             goal.points.require_sound()
             return partial(self._follow_joints, goal, self._places(goal.names))
         self._arm.require_tool("a goal for the tool")
+        if not self._tool:
+            raise ArgumentError("closed loops rule out goals for the tool; send joint trajectories")
         base = self._frame(goal.frame, opening.posture)
         if isinstance(goal, PoseGoal):
             require_poses(goal.pose)

@@ -121,6 +121,8 @@ def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
     if settings.mode in ("impedance", "hybrid"):
         arm.require_tool(f"mode {settings.mode}")
         arm.robot._compiled.require_mass()
+    if ":" in settings.law and arm.model.closures:
+        raise ArgumentError("closed loops rule out a law of your own")
     if settings.output == "drive_setpoints":
         wishes = {
             f"mode {settings.mode}": settings.mode != "joint",

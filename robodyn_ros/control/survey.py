@@ -1,7 +1,7 @@
 """What a few seconds of joint states say about a robot, before anything is sent to it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -120,7 +120,8 @@ def _time(intervals: Array, settings: ControllerSettings, found: Survey) -> None
 
 def _weigh(heard: Hearing, postures: Array, found: Survey) -> None:
     arm, q = heard.arm, np.median(postures, axis=0)
-    gravity = arm.carrying(heard.settings.payload).gravity_torque(q)[arm.v_indices]
+    rest = np.zeros(len(arm.names))
+    gravity = replace(arm, robot=arm.carrying(heard.settings.payload)).torques(q, rest, rest)
     efforts: dict[str, list[float]] = {name: [] for name in arm.names}
     for _, state in heard.states:
         for name, effort in zip(state.names, state.efforts, strict=False):

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -61,6 +61,7 @@ class Tracker:
         self._inputs = np.zeros(arm.model.nq + n + len(Timing._fields) + len(_NO_WRENCH))
         self._pack = struct.Struct(f"{len(self._inputs)}d").pack_into
         self._buffer = self._inputs.data
+        self._bandwidth_at = arm.model.nq + n + Timing._fields.index("bandwidth")
         self._tuning, self._started = tuning, False
         self.memory: Array = np.zeros((len(ROW), n))
         self.tool_memory: Array = np.zeros(step.TOOL_MEMORY)
@@ -84,13 +85,16 @@ class Tracker:
         kernel = self._kernels.kernel(step.recipe, self._structures[law])
         self.law, self._step = law, kernel.bind(self._tuning.parameters)
         self._period, self._changed = 0.0, True
+        self._earlier: tuple[Callable[..., Any], Tuning] | None = None  # of the same law
 
     def retune(self, tuning: Tuning) -> None:
+        earlier = self._earlier if self._changed else (self._step, self._tuning)
         self._tuning = tuning
         self.sensor.configure(tuning.sensor, tuning.payload)
         if self._own:
             self._own.retune(tuning.parameters)
         self.use(self.law)
+        self._earlier = earlier
 
     def restart(self, *, keep_integral: bool) -> None:
         """Forget the watchdogs' past, for a hold that begins where the arm is."""
@@ -105,7 +109,7 @@ class Tracker:
     def interrupt(self, *, released: bool) -> None:
         """The next state does not follow from the last. `released`: the last command was gravity
         alone, so the next one starts from the holding torque."""
-        self._started, self._changed = self._started and not released, True
+        self._started, self._changed, self._earlier = self._started and not released, True, None
 
     def step(self, states: JointStates) -> float:
         """Update the memory, and return the highest alarm; NaN if the command is not finite.
@@ -162,7 +166,14 @@ class Tracker:
         trial, memory = self._step(*arguments, self.memory, self.tool_memory)[0], self.memory.copy()
         if not np.abs(trial).sum() < LARGEST:
             return
-        if self._started:
+        if self._earlier:
+            earlier, tuning = self._earlier
+            inputs = self._inputs.copy()
+            inputs[self._bandwidth_at] = tuning.bandwidth_at(self._period)
+            before = np.nan_to_num(earlier(inputs, *arguments[1:], memory, self.tool_memory)[0])
+            memory[ROW.blend] += before[ROW.wanted] - trial[ROW.wanted]
+            memory[ROW.fed] += trial[ROW.asked] - before[ROW.asked]
+        elif self._started:
             memory[ROW.blend] = memory[ROW.command] - trial[ROW.wanted]
             memory[ROW.fed] = trial[ROW.asked]
         else:

@@ -40,6 +40,7 @@ class Scene:
 def stage(robot: Values) -> Scene:
     settings = parse(RobotSettings, robot)
     arm = described_arm(settings)
+    arm.robot._compiled.require_tree("the demos, which need inverse kinematics")
     arm.robot._compiled.require_mass()
     bundled = BUNDLED.get(settings.urdf)
     scene, load = _search(arm, np.array(bundled.home)[arm.q_indices] if bundled else None)
@@ -53,6 +54,9 @@ def stage(robot: Values) -> Scene:
 
 def working_pose(arm: Arm) -> tuple[Array, Array]:
     """The start of the best move, and the effort limits, with guesses where there are none."""
+    if arm.model.closures:
+        start = arm.robot.assemble(arm.robot.neutral)[0][arm.q_indices]
+        return start, _effort_limits(arm, start[None])
     scene, _ = _search(arm, None)
     return scene.start, scene.effort
 
@@ -105,8 +109,8 @@ def _effort_limits(arm: Arm, poses: Array) -> Array:
 
 def _torques(arm: Arm, q: Array, v: Array, a: Array) -> Array:
     """In size, with the description's damping and friction."""
-    at, rates = arm.v_indices, np.zeros((2, len(q), arm.model.nv))
-    rates[..., at] = v, a
-    drag = np.abs(rates[0]) * arm.model.damping + arm.model.friction
-    torques: Array = (np.abs(arm.robot.inverse_dynamics(q, rates[0], rates[1])) + drag)[:, at]
+    damping, friction = (
+        np.array(x)[arm.v_indices] for x in (arm.model.damping, arm.model.friction)
+    )
+    torques: Array = np.abs(arm.torques(q, v, a)) + np.abs(v) * damping + friction
     return torques

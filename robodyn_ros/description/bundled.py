@@ -20,6 +20,8 @@ BUNDLED: Mapping[str, BundledRobot] = MappingProxyType(
         ),
         "ur5e": BundledRobot("tool0", (0.0, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0.0)),
         "two_link": BundledRobot("tool", (-pi / 4, pi / 2)),
+        "four_bar": BundledRobot("coupler_end", (0.0, 0.0, 0.0)),
+        "five_bar": BundledRobot("tool", (0.0, 0.0, 0.0, 0.0)),
     }
 )
 

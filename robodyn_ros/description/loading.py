@@ -10,6 +10,7 @@ from ..model import Model
 from .attributes import XACRO_IN_FILES_ONLY
 from .building import build_model
 from .bundled import BUNDLED, bundled_path
+from .closures import add_sidecar, with_declared_closures
 from .constraints import Locked
 from .document import Element, parse, serialise
 from .doubts import Doubt, Kind, issue_warnings
@@ -49,7 +50,7 @@ def load_model(
 def load_model_from_text(text: str | bytes, *, warn: bool = True) -> Model:
     """For text from elsewhere, such as a topic: it opens no file and runs no expression."""
     doubts: list[Doubt] = []
-    model = build_model(read_description(_from_text(text), doubts), False, {}, doubts)
+    model = _plain_model(_from_text(text), doubts)
     issue_warnings(_TEXT, doubts if warn else [])
     return model
 
@@ -58,7 +59,7 @@ def urdf_text(source: Source, *, xacro_args: XacroArgs | None = None) -> str:
     """Expanded, well-formed URDF, as the robot_description topic carries it."""
     doubts: list[Doubt] = []
     robot = _document(source, xacro_args, doubts)
-    build_model(read_description(robot, doubts), False, {}, doubts)  # while its lines are known
+    _plain_model(robot, doubts)  # while its lines are known
     issue_warnings(robot.file, doubts)
     remove_xacro(robot)
     robot.set("name", robot.get("name") or "robot")  # ROS's parser insists on one
@@ -79,7 +80,12 @@ def examine(
     robot = _document(source, xacro_args, doubts)
     description = read_description(robot, doubts)
     model = build_model(description, floating_base, {} if locked is None else locked, doubts)
-    return Examination(robot.file, description, model, tuple(doubts))
+    return Examination(robot.file, description, with_declared_closures(model, robot), tuple(doubts))
+
+
+def _plain_model(robot: Element, doubts: list[Doubt]) -> Model:
+    model = build_model(read_description(robot, doubts), False, {}, doubts)
+    return with_declared_closures(model, robot)
 
 
 def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt]) -> Element:
@@ -93,6 +99,7 @@ def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt])
     path = _path(source)
     root = parse(read_file(path), str(path))
     require_robot(root)
+    add_sidecar(root, path)
     if xacro_args or ".xacro" in path.name.lower() or has_directives(root):
         return expand(root, path, xacro_args or {}, doubts)
     # Some published URDFs keep a call to a macro that nothing defines, and ROS passes over it.

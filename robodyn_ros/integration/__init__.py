@@ -1,5 +1,5 @@
 """Methods for ordinary differential equations. Knows nothing about robots."""
 
-from .runge_kutta import TABLEAUX, Tableau, runge_kutta_step
+from .methods import METHODS, MULTISTEP, march
 
-__all__ = ["TABLEAUX", "Tableau", "runge_kutta_step"]
+__all__ = ["METHODS", "MULTISTEP", "march"]

@@ -20,14 +20,14 @@ TABLEAUX = {
 
 
 def runge_kutta_step(
-    tableau: Tableau, slope: Callable[[Scalars], Scalars], y: Scalars, dt: Scalar
+    tableau: Tableau, slope: Callable[[Scalars], Scalars], y: Scalars, dt: Scalar, first: Scalars
 ) -> list[Scalar]:
-    """One step of y' = slope(y)."""
-    slopes: list[Scalars] = []
+    """One step of y' = slope(y), where `first` is the slope at y."""
+    slopes = [first]
 
     def advanced(weights: Sequence[float]) -> list[Scalar]:
         return [x + dt * dot(weights, [k[i] for k in slopes]) for i, x in enumerate(y)]
 
-    for weights in tableau.stages:
+    for weights in tableau.stages[1:]:
         slopes.append(slope(advanced(weights)))
     return advanced(tableau.weights)

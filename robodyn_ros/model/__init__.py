@@ -1,7 +1,7 @@
 """A robot as a tree of bodies and joints."""
 
 from .joints import FLOATING, PLANAR, PRISMATIC, REVOLUTE, SPHERICAL, JointType
-from .tree import WORLD, Body, Limits, Link, Mimic, Model
+from .tree import WORLD, Body, Closure, Limits, Link, Mimic, Model
 
 __all__ = [
     "FLOATING",
@@ -11,6 +11,7 @@ __all__ = [
     "SPHERICAL",
     "WORLD",
     "Body",
+    "Closure",
     "JointType",
     "Limits",
     "Link",

@@ -72,6 +72,17 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Closure:
+    """Closes a loop: the origins of two links coincide, and each pair of directions, one fixed in
+    either link, stays at right angles."""
+
+    name: str
+    first: str
+    second: str
+    pairs: tuple[tuple[Vector, Vector], ...]
+
+
+@dataclass(frozen=True)
 class Model:
     """Parents come before their children. Coordinates follow the order of the bodies."""
 
@@ -79,6 +90,8 @@ class Model:
     bodies: tuple[Body, ...]
     links: tuple[Link, ...]  # the root first
     gravity: Vector = Vector(z=-9.81)
+    closures: tuple[Closure, ...] = ()
+    actuated: tuple[str, ...] = ()  # the joints that drive the loops, if they are declared
 
     @cached_property
     def independent(self) -> tuple[int, ...]:
@@ -201,6 +214,16 @@ class Model:
             for i, body in enumerate(self.bodies)
         )
         return replace(self, bodies=bodies)
+
+    def looped(self) -> set[int]:
+        """The independent joints that lie on a loop."""
+        ends = ([self.chain(self.link(n).body) for n in (c.first, c.second)] for c in self.closures)
+        return {i for first, second in ends for i in {*first} ^ {*second}}
+
+    def unbound(self) -> Model:
+        """The bare tree, in which each mimic is a coordinate."""
+        bodies = tuple(replace(body, mimic=None) for body in self.bodies)
+        return replace(self, bodies=bodies, closures=(), actuated=())
 
     def without_gravity(self) -> Model:
         return replace(self, gravity=Vector())

@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Any
 
-from ..codegen import active_backend
+from ..codegen import Kernel, active_backend
 from ..dynamics.forward import require_mass
+from ..errors import ModelError
 from ..model import Model
 from .kernels import Kernels, Recipe, kernels_for, quaternion_starts, with_rotations_checked
 
@@ -36,6 +37,11 @@ class CompiledModel:
         """The kernel of a recipe, as a function of its arguments."""
         return self.kernels.kernel(write, *options).bind([*self._parameters, *settings])
 
+    def bind_once(self, recipe: Recipe) -> Callable[..., Any]:
+        """For a recipe that no other robot can share, and that is therefore not kept."""
+        program = self.kernels.program(lambda _: recipe)
+        return Kernel(program, self.kernels.backend).bind(self._parameters)
+
     def function(self, write: Callable[..., Recipe], *options: Hashable) -> Callable[..., Any]:
         """As `bind`, and kept, for a recipe whose first argument is q and that has no settings."""
         key = write, options
@@ -48,3 +54,7 @@ class CompiledModel:
         if not self._has_mass:
             require_mass(self.model)
             self._has_mass = True
+
+    def require_tree(self, purpose: str) -> None:
+        if self.model.closures:
+            raise ModelError(f"closed loops rule out {purpose}")

@@ -85,6 +85,7 @@ class Frame:
         return self._solver.solutions(target, seed, tolerance, count)
 
     def _dynamic(self, recipe: Callable[..., Recipe]) -> Callable[..., Array]:
+        self._compiled.require_tree("operational-space dynamics")
         self._compiled.require_mass()
         return self._compiled.function(recipe, self.name)
 

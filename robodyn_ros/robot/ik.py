@@ -86,6 +86,7 @@ class Solver:
         joints: Sequence[int] | None = None,
         bounds: tuple[Sequence[float], Sequence[float]] | None = None,
     ) -> None:
+        compiled.require_tree("inverse kinematics")
         model = compiled.model
         chain = model.chain(model.link(link).body)
         self._compiled, self._link = compiled, link

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..codegen import Kernel, Shape, as_floats, trace
+from ..codegen import Kernel, Program, Shape, as_floats, trace
 from ..errors import ArgumentError
 from ..model import Model
 from ..scalar import Scalars
@@ -42,10 +42,15 @@ class Kernels:
         if key not in self._built:
             with self._lock:
                 if key not in self._built:
-                    self._built[key] = self._build(write(self._geometry, *options))
+                    recipe = write(self._geometry, *options)
+                    program = self._trace(recipe)
+                    self._built[key] = Kernel(program, self.backend, lockstep=recipe.lockstep)
         return self._built[key]
 
-    def _build(self, recipe: Recipe) -> Kernel:
+    def program(self, write: Callable[..., Recipe], *options: Hashable) -> Program:
+        return self._trace(write(self._geometry, *options))
+
+    def _trace(self, recipe: Recipe) -> Program:
         count = len(self._geometry.parameters())
 
         def function(parameters: Scalars, *arguments: object) -> Sequence[Scalars]:
@@ -54,8 +59,7 @@ class Kernels:
             return recipe.function(model, *settings, *arguments)
 
         size = count + (recipe.settings or 0)
-        program = trace(function, recipe.arguments, recipe.results, size, recipe.columns)
-        return Kernel(program, self.backend, lockstep=recipe.lockstep)
+        return trace(function, recipe.arguments, recipe.results, size, recipe.columns)
 
 
 @lru_cache(maxsize=16)

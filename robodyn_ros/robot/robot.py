@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -13,11 +13,15 @@ from numpy.typing import ArrayLike
 
 from ..codegen import Array
 from ..description import load_model
-from ..errors import ModelError
+from ..description.closures import with_closure
+from ..dynamics.driven import passive_flags
+from ..errors import ArgumentError, ModelError
+from ..formulations.operators import Operators, operators
 from ..model import Model, configuration
 from ..spatial import Vector
-from . import recipes, values
+from . import loops, recipes, values
 from .compiled import CompiledModel
+from .formulation import Formulation
 from .frame import Frame
 from .kernels import quaternion_starts, require_rotations
 
@@ -31,7 +35,7 @@ def load(
     locked: Mapping[str, float] | None = None,
     xacro_args: Mapping[str, object] | None = None,
 ) -> Robot:
-    """Read a URDF or xacro file, URDF text, or a bundled robot: "panda", "ur5e" or "two_link".
+    """Read a URDF or xacro file, URDF text, or the name of a bundled robot.
 
     `locked` fixes joints at the given positions. Nothing is compiled until it is first used.
     """
@@ -132,7 +136,7 @@ class Robot:
         tau: ArrayLike,
         wrenches: Mapping[str, ArrayLike] | None = None,
     ) -> Array:
-        """The acceleration for which `inverse_dynamics` gives `tau`."""
+        """The acceleration for which `inverse_dynamics` gives `tau`, with any loops kept closed."""
         if wrenches is None:
             return self._forward(q, v, tau)
         self._compiled.require_mass()
@@ -192,6 +196,67 @@ class Robot:
         require_rotations(end, quaternion_starts(self._compiled.model))
         return v
 
+    def formulation(self, name: str) -> Formulation:
+        """The same dynamics by "aba", "crba", "operator", "lagrangian", "recursive_lagrangian",
+        "baraff", "divide_and_conquer" or "constraint_force"."""
+        return Formulation(self._compiled, name)
+
+    def spatial_operators(self, q: ArrayLike, v: ArrayLike | None = None) -> Operators:
+        """H, phi, inertia, psi, P, D and K as dense matrices, for one state."""
+        model = self.formulation("operator")._compiled.model
+        if len(model.independent) < len(model.bodies):
+            raise ModelError("the operators need a tree without mimic joints; lock those")
+        self._compiled.require_mass()
+        require_rotations(position := values.finite(q, "q", (self.nq,)), quaternion_starts(model))
+        rate = values.finite(np.zeros(self.nv) if v is None else v, "v", (self.nv,))
+        return operators(model, position.tolist(), rate.tolist())
+
+    @property
+    def closure_names(self) -> tuple[str, ...]:
+        return tuple(closure.name for closure in self._compiled.model.closures)
+
+    def with_closure(
+        self, kind: str, first: str, second: str, axis: ArrayLike = (0, 0, 1)
+    ) -> Robot:
+        """With a loop closed between the frames of two links: by a "point", by a "weld", or by a
+        "revolute" joint about `axis`, which is the same in both."""
+        direction = values.finite(axis, "axis", (3,)).tolist()
+        return Robot(
+            CompiledModel(with_closure(self._compiled.model, kind, first, second, direction))
+        )
+
+    def closure_errors(self, q: ArrayLike) -> Array:
+        """How far each loop is open, in m and rad."""
+        loops.require_loops(self._compiled.model)
+        return self._call(loops.gaps, q)
+
+    def assemble(
+        self, q: ArrayLike, v: ArrayLike | None = None, *, fixed: Sequence[str] = ()
+    ) -> tuple[Array, Array]:
+        """A q and v nearby that keep the loops closed. The `fixed` joints stay as given."""
+        loops.require_loops(model := self._compiled.model)
+        free = passive_flags(model, loops.joints_named(model, fixed))
+        return loops.assemble(self._compiled, q, np.zeros(self.nv) if v is None else v, free)
+
+    def constrained_dynamics(
+        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike
+    ) -> tuple[Array, Array]:
+        """The acceleration, and a row for each loop: the wrench on its first link."""
+        loops.require_loops(self._compiled.model)
+        self._compiled.require_mass()
+        a, wrenches = self._compiled.function(loops.forces)(q, v, tau)
+        return a, wrenches
+
+    def actuated_dynamics(
+        self, q: ArrayLike, v: ArrayLike, a: ArrayLike, actuated: Sequence[str] | None = None
+    ) -> Array:
+        """The torques of these joints alone, by default the declared ones, for an assembled q.
+        The loops' other joints follow them, whatever `v` and `a` say."""
+        loops.require_loops(model := self._compiled.model)
+        if not (names := model.actuated if actuated is None else actuated):
+            raise ArgumentError("name the actuated joints")
+        return loops.actuation(self._compiled, q, v, a, names)
+
     def with_payload(
         self, link: str, mass: float, com: ArrayLike = (0, 0, 0), inertia: ArrayLike | None = None
     ) -> Robot:
@@ -248,5 +313,6 @@ class Robot:
 
     @cached_property
     def _forward_derivatives(self) -> Callable[..., tuple[Array, Array, Array]]:
+        self._compiled.require_tree("the derivatives of forward dynamics")
         self._compiled.require_mass()
         return self._compiled.function(recipes.forward_derivatives)

@@ -9,11 +9,16 @@ from numpy.typing import ArrayLike
 
 from ..codegen import Array
 from ..description import BUNDLED, load_model_from_text, urdf_text
-from ..errors import ArgumentError
+from ..dynamics.driven import Driven, passive_flags
+from ..errors import ArgumentError, ModelError
 from ..kinematics.forward import link_pose
+from ..kinematics.loops import closure_jacobian
 from ..model import Body, Model
+from ..scalar import Scalars
 from ..spatial import Matrix
 from .compiled import CompiledModel
+from .kernels import Recipe
+from .loops import assemble
 from .robot import Robot
 from .settings import Payload, PerJoint, RobotSettings
 
@@ -36,6 +41,15 @@ def description_of(settings: RobotSettings) -> str | None:
     if settings.urdf:
         return urdf_text(settings.urdf, xacro_args=xacro_arguments(settings.xacro_args) or None)
     return settings.robot_description or None
+
+
+def driven_torques(model: Model, joints: tuple[int, ...]) -> Recipe:
+    def torques(m: Model, whole: Scalars, v: Scalars, a: Scalars) -> list[Scalars]:
+        q = [whole[m.q_indices[i][0]] for i in joints]
+        return [Driven(m, joints, whole, q).inverse_dynamics(v, a)]
+
+    own = (len(joints),)
+    return Recipe(torques, {"q": (model.nq,), "v": own, "a": own}, [own])
 
 
 @dataclass(frozen=True)
@@ -68,10 +82,31 @@ class Arm:
         return [self.model.v_indices[i][0] for i in self.joints]
 
     def whole(self, q: Array, posture: Array | None = None) -> Array:
-        """The robot's q for the arm's. The other joints are as in `posture`, or else neutral."""
+        """The robot's q for the arm's. The other joints are as in `posture`, or else neutral.
+
+        Those of closed loops follow from row to row, so each row must be near the one before.
+        """
         whole = np.tile(self.robot.neutral if posture is None else posture, (*q.shape[:-1], 1))
         whole[..., self.q_indices] = q
+        rows = whole.reshape(-1, self.model.nq)
+        for n, row in enumerate(rows) if self.model.closures else ():
+            guess = rows[max(n - 1, 0)].copy()
+            guess[self.q_indices] = row[self.q_indices]
+            try:
+                row[:] = assemble(self.robot._compiled, guess, 0.0 * self.passive, self.passive)[0]
+            except ModelError as error:
+                raise ArgumentError(str(error)) from None
         return whole
+
+    @cached_property
+    def passive(self) -> Array:
+        """A flag for each entry of v: it follows the driven joints, through a closed loop."""
+        return np.array(passive_flags(self.model, self.joints))
+
+    def torques(self, whole: Array, v: ArrayLike, a: ArrayLike) -> Array:
+        """Of the driven joints, for their own rates and the whole robot's q."""
+        tau: Array = self.robot._compiled.function(driven_torques, self.joints)(whole, v, a)
+        return tau
 
     def pose(self, link: str, posture: Array) -> Array:
         """On floats, so that any link may be named and nothing compiles."""
@@ -123,8 +158,10 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
         default = model.independent if tool is None else model.chain(model.link(tool).body)
     except ArgumentError as error:
         raise ArgumentError(f"tool_frame: {error}") from None
+    if model.closures and not (settings.joints or model.actuated):
+        raise ArgumentError("this robot has closed loops: set joints to those that have a motor")
     try:
-        joints = tuple(map(model.joint, settings.joints)) or tuple(default)
+        joints = tuple(map(model.joint, settings.joints or model.actuated)) or tuple(default)
     except ArgumentError as error:
         raise ArgumentError(f"joints: {error}") from None
     if not joints:
@@ -141,7 +178,22 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
             )
     robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
     armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
-    return Arm(robot.with_armature(armature), joints, tool, description)
+    arm = Arm(robot.with_armature(armature), joints, tool, description)
+    if model.closures:
+        _require_determined(arm)
+    return arm
+
+
+def _require_determined(arm: Arm) -> None:
+    """The driven joints must be as many as the freedoms of the loops."""
+    q = arm.robot.assemble(arm.robot.neutral)[0]
+    K = np.array(closure_jacobian(arm.model, q.tolist()), dtype=float)
+    ranks = [np.linalg.matrix_rank(x, 1e-9) for x in (K, K * arm.passive)]
+    if not ranks[0] == ranks[1] == arm.passive.sum():
+        raise ArgumentError(
+            f"the closed loops have {len(arm.model.looped()) - ranks[0]} degrees of freedom, and "
+            f"in the neutral pose the joints {', '.join(arm.names)} do not stand for exactly those"
+        )
 
 
 def described_arm(settings: RobotSettings) -> Arm:

@@ -51,7 +51,7 @@ class TrajectoryAction:
         self._states = node.create_publisher(
             JointTrajectoryControllerState, "~/controller_state", qos.QUEUED
         )
-        steady_timer(node, _FEEDBACK_PERIOD, self._send_feedback)
+        self._feedback = steady_timer(node, _FEEDBACK_PERIOD, self._send_feedback)
 
     @property
     def busy(self) -> bool:
@@ -84,6 +84,7 @@ class TrajectoryAction:
 
     def _on_accepted(self, handle: Any) -> None:
         self._open[_id(handle)] = handle, self._accepted
+        self._feedback.reset()
         handle.execute()
 
     def _on_cancel(self, handle: Any) -> Any:
@@ -108,6 +109,8 @@ class TrajectoryAction:
         )
 
     def _send_feedback(self) -> None:
+        if not self._open:  # each turn of rclpy's executor costs a millisecond or more
+            self._feedback.cancel()
         for handle, pursuit in self._open.values():
             if not pursuit.outcome:
                 status = self._commander.order(Report())

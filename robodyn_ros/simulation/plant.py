@@ -14,7 +14,7 @@ from ..robot import Robot
 from ..robot.setup import Arm
 from ..spatial import Inertia
 from .contact import surroundings_of
-from .engines import World, engine_for
+from .engines import Flags, World, engine_for
 from .sensor import Sensor
 from .settings import SimulatorSettings
 
@@ -52,6 +52,9 @@ class Plant:
         self.dt = 1.0 / settings.rate
         self._initial = self._initial_positions()
         self._passive = np.setdiff1d(np.arange(model.nv), self._v_at)  # no message can name them
+        self._passive = np.union1d(self._passive, np.flatnonzero(arm.passive))
+        if settings.robot_adds_gravity:
+            arm.robot._compiled.require_tree("the simulator's robot_adds_gravity")
         self._build(settings, self._initial, np.zeros(model.nv))
         self.reset()
 
@@ -106,14 +109,17 @@ class Plant:
         loads = dict(self._wrenches) if self.steps < self._pushed_until else {}
         for link, force in self.engine.contact_forces().items():
             loads[link] = np.concatenate([force, _NO_TORQUE]) + loads.get(link, 0.0)
-        felt = self.sensor.wrench(self.engine.q, loads) + given.bias
+        felt = np.array(given.bias)
+        if loads or given.weighs:
+            felt += self.sensor.wrench(self.engine.q, loads)
         if noise.force or noise.torque:
             felt += self._sensor_noise.normal(size=6) * ((noise.force,) * 3 + (noise.torque,) * 3)
         return felt
 
     @property
     def braked(self) -> list[str]:
-        return [name for name, at in self._index.items() if self._commanded_until[at] <= self.steps]
+        braked = self._brakes()
+        return [name for name, at in self._index.items() if braked[at]]
 
     def command(
         self,
@@ -155,8 +161,7 @@ class Plant:
             _, at, values = self._in_transit.popleft()
             self._setpoints[-len(values) :, at] = values
             self._commanded_until[at] = self.steps + self._settings.command_timeout / self.dt
-        braked = self._commanded_until <= self.steps
-        braked[self._passive] = False
+        braked = self._brakes()
         engine, tau = self.engine, self._setpoints[2].copy()
         if self._drives:
             error = np.zeros_like(tau)
@@ -172,6 +177,11 @@ class Plant:
             self._applied, braked, self._wrenches if self.steps < self._pushed_until else {}
         )
         self.steps += 1
+
+    def _brakes(self) -> Flags:
+        braked = self._commanded_until <= self.steps
+        braked[self._passive] = False
+        return braked
 
     def _lost(self) -> bool:
         return bool(self._settings.drop_rate) and self._random.random() < self._settings.drop_rate
@@ -199,6 +209,7 @@ class Plant:
             q[self._q_at] = given
         else:
             q[arm.q_indices] = arm.per_joint("initial_positions", given, q[arm.q_indices])
+        q = arm.whole(q[arm.q_indices], q)
         for name, at in zip(self.names, self._q_at, strict=True):
             lower, upper = arm.robot.lower[at], arm.robot.upper[at]
             if not lower - 1e-3 <= q[at] <= upper + 1e-3:

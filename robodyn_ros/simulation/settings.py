@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..integration import TABLEAUX
+from ..integration import METHODS
 from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
 from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, PerJoint, RobotSettings
 
@@ -82,7 +82,7 @@ class SimulatorSettings(RobotSettings):
     )
     rate: float = parameter(1000.0, Number(10, 20_000), "Steps and states per second.")
     integrator: str = parameter(
-        "rk4", Choice(*TABLEAUX), "The method of each step. Gazebo always uses its own."
+        "rk4", Choice(*METHODS), "The method of each step. Gazebo always uses its own."
     )
     engine: str = parameter("builtin", Choice(*ENGINES), "What computes the physics.")
     lockstep: bool = parameter(

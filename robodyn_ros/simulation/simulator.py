@@ -1,7 +1,8 @@
 """Simulator: a robot's state, and the compiled step that advances it."""
 
 from collections.abc import Callable, Mapping
-from typing import NoReturn
+from numbers import Integral
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from ..codegen import Array, as_floats
 from ..codegen.arguments import conform, require_finite
 from ..dynamics import Wrenches
 from ..errors import ArgumentError, DivergenceError, unknown_name
-from ..integration import TABLEAUX
+from ..integration import METHODS, MULTISTEP
 from ..model import Model
 from ..robot import Robot, values
 from ..robot.kernels import Recipe, quaternion_starts, require_rotations
@@ -21,21 +22,22 @@ from .contact import Layout, Surroundings
 from .holding import BRAKE
 from .stiffness import implicit_inertia
 
+MAX_SUBSTEPS = 64
 _RUNAWAY = 1e6  # rad/s or m/s
 _JOINT_SETTINGS = 5  # the fields of stepping.Joint
 
 
-def _recipe(model: Model, integrator: str, layout: Layout, *links: str) -> Recipe:
-    """A state is q, v, the memory of the contacts, and the squared length of v, which shows a
-    divergence in one number."""
+def _recipe(model: Model, integrator: str, substeps: int, layout: Layout, *links: str) -> Recipe:
+    """A state is q, v, the memory of the contacts, the estimate of the last step's error, and the
+    squared length of v, which shows a divergence in one number."""
     nq, nv = model.nq, model.nv
-    size, own = nq + nv + layout.memory + 1, 1 + _JOINT_SETTINGS * nv
+    size, own = nq + nv + layout.memory + 2, 1 + _JOINT_SETTINGS * nv
 
     def step(
         m: Model, settings: Scalars, state: Scalars, tau: Scalars, *w: Scalars
     ) -> list[Scalars]:
         joints = [stepping.Joint(*settings[1 + k : own : nv]) for k in range(nv)]
-        q, v, memory = state[:nq], state[nq : nq + nv], state[nq + nv : -1]
+        q, v, memory = state[:nq], state[nq : nq + nv], state[nq + nv : -2]
         around = Surroundings.from_settings(layout, settings[own:])
         touch = subroutine(lambda q, v: around.touch(m, q, v, memory))
 
@@ -44,8 +46,10 @@ def _recipe(model: Model, integrator: str, layout: Layout, *links: str) -> Recip
             touches = [[*forces[3 * k :][:3], 0.0, 0.0, 0.0] for k in range(len(layout.points))]
             return applied(m, [*links, *layout.points], [*w, *touches])
 
-        q, v = stepping.step(m, joints, TABLEAUX[integrator], settings[0], q, v, tau, wrenches_at)
-        return [[*q, *v, *(touch(q, v) if memory else []), dot(v, v)]]
+        q, v, error = stepping.step(
+            m, joints, integrator, substeps, settings[0], q, v, tau, wrenches_at
+        )
+        return [[*q, *v, *(touch(q, v) if memory else []), error, dot(v, v)]]
 
     arguments = {"the state": (size,), "tau": (nv,)} | wrench_shapes(links)
     return Recipe(step, arguments, [(size,)], settings=own + layout.settings)
@@ -56,7 +60,8 @@ class Simulator:
 
     `q` defaults to the neutral pose and `v` to rest; with a leading axis, that many copies are
     stepped together. `damping` and `friction` replace the description's: one number, one for each
-    joint, or some by name. Torques are applied as given, without the effort limits.
+    joint, or some by name. Torques are applied as given, without the effort limits. A state that
+    leaves a loop open is assembled first.
     """
 
     _surroundings = Surroundings()  # the simulator node's engine has some
@@ -71,11 +76,17 @@ class Simulator:
         v: ArrayLike | None = None,
         damping: ArrayLike | Mapping[str, float] | None = None,
         friction: ArrayLike | Mapping[str, float] | None = None,
+        substeps: int | None = None,
     ) -> None:
         if not isinstance(robot, Robot):
             raise ArgumentError(f"robot must come from load(), and not be {robot!r:.60}")
-        if integrator not in list(TABLEAUX):
-            raise ArgumentError(unknown_name("integrator", integrator, TABLEAUX))
+        if integrator not in list(METHODS):
+            raise ArgumentError(unknown_name("integrator", integrator, METHODS))
+        least, usual = (4, 8) if integrator in MULTISTEP else (1, 1)  # three are RK4's
+        count: object = usual if substeps is None else substeps
+        if not isinstance(count, Integral) or not least <= int(count) <= MAX_SUBSTEPS:
+            raise ArgumentError(f"substeps of {integrator} must be from {least} to {MAX_SUBSTEPS}")
+        self._substeps = int(count)
         self._robot, self._integrator, self._dt = robot, integrator, values.positive(dt, "dt")
         self._model = model = robot._compiled.model
         self._at_v = slice(model.nq, model.nq + model.nv)
@@ -117,6 +128,11 @@ class Simulator:
     @property
     def dt(self) -> float:
         return self._dt
+
+    @property
+    def error_estimate(self) -> Any:
+        """Of the last step, from the gap between predictor and corrector; 0 for other methods."""
+        return self._state[..., -2].copy()[()]
 
     def reset(self, q: ArrayLike | None = None, v: ArrayLike | None = None) -> None:
         """Start again at time zero."""
@@ -177,7 +193,12 @@ class Simulator:
             around = self._surroundings
             settings += around.settings()
             self._kernels[links] = self._robot._compiled.bind(
-                _recipe, self._integrator, around.layout, *links, settings=settings
+                _recipe,
+                self._integrator,
+                self._substeps,
+                around.layout,
+                *links,
+                settings=settings,
             )
         return self._kernels[links]
 
@@ -187,7 +208,9 @@ class Simulator:
         arrays, rows = conform(shapes, (q, v))
         require_finite(shapes, arrays)
         require_rotations(arrays[0], quaternion_starts(self._model))
-        size = nq + nv + self._surroundings.layout.memory + 1
+        if self._model.closures:
+            arrays = [*self._robot.assemble(*arrays)]
+        size = nq + nv + self._surroundings.layout.memory + 2
         state = np.zeros((size,) if rows is None else (rows, size))
         state[..., :nq], state[..., self._at_v] = arrays
         return state

@@ -7,9 +7,12 @@ and a joint that sticks does not creep.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from ..dynamics import Wrenches, forward_dynamics, rnea
-from ..integration import Tableau, runge_kutta_step
+from ..dynamics.loops import constrained_dynamics
+from ..integration import march
+from ..kinematics.loops import Projection, assembled
 from ..model import Model, configuration
 from ..scalar import Scalar, Scalars, clip, less, maximum, minimum, subroutine, where
 from ..spatial import Force, Vector
@@ -33,14 +36,18 @@ class Joint:
 def step(
     model: Model,
     joints: Sequence[Joint],
-    tableau: Tableau,
+    method: str,
+    substeps: int,
     dt: Scalar,
     q: Scalars,
     v: Scalars,
     tau: Scalars,
     wrenches_at: Callable[[Scalars, Scalars], Wrenches],
-) -> tuple[list[Scalar], list[Scalar]]:
-    """q and v after `dt`, with `tau` held. The wrenches act on the same links in any state."""
+) -> tuple[list[Scalar], Scalars, Scalar]:
+    """q and v after `dt` with `tau` held, and the sum of the substeps' estimates of their errors.
+
+    The wrenches act on the same links in any state.
+    """
     nq, ks, wrenches = model.nq, range(model.nv), wrenches_at(q, v)
 
     def loads_of(wrenches: Wrenches) -> Scalars:
@@ -53,6 +60,9 @@ def step(
         armature = [rotor + x for rotor, x in zip(model.armature, inertia, strict=True)]
         heavier = replace(model, gravity=Vector(*loads[:3])).with_armature(armature)
         forces = [(link, Force.of(loads[3 + 6 * n :][:6])) for n, (link, _) in enumerate(wrenches)]
+        if model.closures:
+            a, _, closing = constrained_dynamics(heavier, q, v, tau, forces)
+            return [*a, *closing]
         return forward_dynamics(heavier, q, v, tau, forces)
 
     def solve(
@@ -64,10 +74,11 @@ def step(
         inertia: Scalars,
         loads: Scalars,
     ) -> Scalars:
-        """Accelerations: `held` for the held joints, and what `tau` causes for the free ones."""
+        """Accelerations: `held` for the held joints, and what `tau` causes for the free ones.
+        With closed loops, the torque of those follows."""
         tau = [where(modes[k].free, tau[k], _IMMOVABLE * held[k]) for k in ks]
         a = dynamics(q, v, tau, [where(modes[k].free, inertia[k], _IMMOVABLE) for k in ks], loads)
-        return [where(modes[k].free, a[k], held[k]) for k in ks]
+        return [*(where(modes[k].free, a[k], held[k]) for k in ks), *a[model.nv :]]
 
     def drive(modes: Sequence[Mode], v: Scalars) -> Scalars:
         return [tau[k] - joints[k].damping * v[k] + resist[k].sliding_torque(modes[k]) for k in ks]
@@ -79,9 +90,10 @@ def step(
         """By one Euler step, implicit in all damping."""
         inertia, torque = [dt * joint.damping for joint in joints], drive(modes, v)
         a = solve(modes, [x * (1.0 / dt) for x in jumps(modes)], q, v, torque, inertia, loads)
+        a, closing = a[: model.nv], a[model.nv :] or [0.0] * model.nv
         needed = rnea(model, q, v, a, wrenches)
         return [v[k] + dt * a[k] for k in ks], [
-            needed[k] + inertia[k] * a[k] - torque[k] for k in ks
+            needed[k] + inertia[k] * a[k] - torque[k] - closing[k] for k in ks
         ]
 
     # A joint that starts beyond a stop goes no farther.
@@ -103,9 +115,13 @@ def step(
     def slope(y: Scalars) -> Scalars:
         q, v = y[:nq], y[nq:]
         a = solve(modes, zero, q, v, drive(modes, v), implicit, loads_of(wrenches_at(q, v)))
-        return [*configuration.rate(model, q, v), *a]
+        return [*configuration.rate(model, q, v), *a[: model.nv]]
 
-    y = runge_kutta_step(tableau, slope, [*q, *kicked], dt)
+    # The torque jumps at each step, so a multistep method starts anew in each.
+    ys, errors = zip(
+        *islice(march(method, slope, [*q, *kicked], dt / substeps), substeps), strict=True
+    )
+    y = ys[-1]
 
     # The modes came from a first-order forecast, which can miss a stop by a little.
     end = configuration.normalised(model, y[:nq])
@@ -114,4 +130,10 @@ def step(
         inside = clip(end[at[k]], lower[k], upper[k])
         inside = where(held * less(modes[k].low, 0.0), lower[k], inside)
         end[at[k]] = where(held * less(0.0, modes[k].low), upper[k], inside)
-    return end, y[nq:]
+    if not model.closures:
+        return end, y[nq:], sum(errors)
+
+    # Any method drifts off the loops, so the state is put back on them.
+    free = [mode.free for mode in modes]
+    end = assembled(model, end, free)
+    return end, Projection(model, end, free).velocity(y[nq:]), sum(errors)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..scalar import Scalar, Scalars, Symbol, is_zero
 
 _NEGLIGIBLE = 1e-15  # far under any real part's inertia, and about what rounding leaves of none
+_PROXIMAL, _ROUNDS = 1e-10, 3  # μ as a share of the trace
 
 
 class Singular(ZeroDivisionError):
@@ -46,4 +47,23 @@ class Factorisation:
             x[k] = x[k] * self._inverse_d[k]
             for i, factor in self._lower[k]:
                 x[k] = x[k] - factor * x[i]
+        return x
+
+
+class Semidefinite:
+    """Solves with a symmetric matrix that may be singular, for the shortest solution.
+
+    It factors M + μ, and takes the error of that off again by iteration.
+    """
+
+    def __init__(self, M: Sequence[Scalars], damping: Scalar = 0.0) -> None:
+        """`damping` is added for good."""
+        self._shift = _PROXIMAL * sum(row[k] for k, row in enumerate(M)) + 10 * _NEGLIGIBLE
+        shifted = [[*row[:k], row[k] + self._shift + damping] for k, row in enumerate(M)]
+        self._factors = Factorisation(shifted)
+
+    def solve(self, b: Scalars) -> list[Scalar]:
+        x: list[Scalar] = [0.0] * len(b)
+        for _ in range(_ROUNDS):
+            x = self._factors.solve([y + self._shift * old for y, old in zip(b, x, strict=True)])
         return x

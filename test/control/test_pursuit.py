@@ -165,7 +165,7 @@ def test_random_requests_break_no_limit_and_each_accepted_goal_ends_once(seed):
     commander.pause(False)
     traces.append(rig.advance(10.0))
 
-    _, q, v, tau = (np.concatenate(x) for x in zip(*traces, strict=True))
+    _, q, v, tau, _ = (np.concatenate(x) for x in zip(*traces, strict=True))
     assert len(results) >= 5 and all(len(outcomes) == 1 for outcomes in results.values())
     assert rig.fault is None
     assert (robot.lower <= q).all() and (q <= robot.upper).all()

@@ -46,8 +46,8 @@ def test_it_brakes_when_commands_time_out(client, shared_robots, engine, name):
     client.start("simulator", {**robot, **plant, "engine": engine, "lockstep": True})
 
     def answered_all():
-        if states:  # zero torque at first, and then answers that name no joint
-            names = states[-1].name * (seconds(states[-1]) == 0)
+        if states:  # one command of zero torque, among answers that name no joint
+            names = states[-1].name * (seconds(states[-1]) == 0.01)
             commands.publish(
                 JointState(header=states[-1].header, name=names, effort=[0.0] * len(names))
             )
@@ -57,4 +57,4 @@ def test_it_brakes_when_commands_time_out(client, shared_robots, engine, name):
     moving = {
         round(1e3 * seconds(state)) for state in states if np.abs(state.velocity).max() > 1e-6
     }
-    assert moving == set(range(1, 101))
+    assert moving == set(range(11, 111))

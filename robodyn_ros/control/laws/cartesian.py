@@ -26,7 +26,10 @@ def comply(
     s: Situation, tool: ToolSettings, stiffness: Scalars, felt: Force, old: Yielding
 ) -> tuple[Demand, Yielding, Scalar]:
     """Also gives the next memory, and an alarm."""
-    X, X_ref, V = s.pose(s.q), s.pose(s.now.q), s.twist(s.q, s.v)
+    X, X_ref = s.here.pose(s.tool), s.wanted.pose(s.tool)
+    V, V_ref = (
+        x.acceleration(s.rest, v, s.tool) for x, v in ((s.here, s.v), (s.wanted, s.v_wanted))
+    )
     shift = X_ref.translation - X.translation
     turn = rotation.log(rotation.quaternion_of(X_ref.rotation @ X.rotation.T))
     pressed = press(s, tool, stiffness[0], shift, V.linear, felt.linear, old)
@@ -47,7 +50,7 @@ def comply(
     axes = X_ref.rotation * tool.in_tool_axes + Matrix.diagonal(1.0 - tool.in_tool_axes)
     errors = (
         Motion(shortened(pressed.error, tool.max_shift), shortened(turn, tool.max_turn)),
-        across(s.twist(s.now.q, s.v_wanted)) - V,
+        across(V_ref) - V,
     )
     restoring, stretch = spring_and_damper(
         modes, s.mobility, axes, stiffness, tool.damping_ratio, s.timing, errors, old.stretch
@@ -55,8 +58,10 @@ def comply(
 
     a0 = _posture(s, tool)
     v_soon = [s.v[k] + 0.5 * s.timing.period * a0[k] for k in s.each]
-    A_ref = across(s.acceleration(s.ahead.q, s.ahead.v, s.ahead.a)) * s.settings.feedforward
-    lacking = A_ref - s.acceleration(s.q_soon, v_soon, a0)
+    A_ref = (
+        across(s.wanted_soon.acceleration(s.ahead.v, s.ahead.a, s.tool)) * s.settings.feedforward
+    )
+    lacking = A_ref - s.soon.acceleration(v_soon, a0, s.tool)
     weight = sum(body.inertia.mass for body in s.model.bodies)
     inertial = Force.of(modes(s.mobility).inverse(_HEAVIEST * weight + 1e-9).times([*lacking]))
 
@@ -64,7 +69,8 @@ def comply(
     unregulated = Vector(*(where(tool.regulating, 0.0, x) for x in target.linear))
     pushing = s.torque_of(Force(unregulated + pressed.force, target.angular))
     damped = [a0[k] + LEAST_DAMPING * (s.v_wanted[k] - s.v[k]) for k in s.each]
-    parts = s.inertial(s.q_soon, v_soon, damped), s.torque_of(inertial), s.friction, s.ahead.effort
+    moving = s.soon.inverse_dynamics(v_soon, damped, gravity=False)
+    parts = moving, s.torque_of(inertial), s.friction, s.ahead.effort
     feedforward = [sum(terms) for terms in zip(*parts, pushing, strict=True)]
     demand = Demand(feedforward, s.torque_of(restoring), pushing, s.rest)
     return demand, pressed.memory._replace(stretch=stretch), pressed.alarm

@@ -13,10 +13,11 @@ from .terms import Demand
 
 
 def track(s: Situation) -> Demand:
-    at = s.ahead.q, s.ahead.v
+    at, v = s.wanted_soon, s.ahead.v
     if s.structure.computed_torque:
-        at = s.q_soon, [s.v[k] + 0.5 * s.timing.period * s.ahead.a[k] for k in s.each]
-    inertial, pushing = s.inertial(*at, s.ahead.a), s.torque_of(s.target_wrench)
+        at, v = s.soon, [s.v[k] + 0.5 * s.timing.period * s.ahead.a[k] for k in s.each]
+    inertial = at.inverse_dynamics(v, s.ahead.a, gravity=False)
+    pushing = s.torque_of(s.target_wrench)
     feedforward = [
         s.settings.feedforward * (inertial[k] + s.friction[k]) + s.ahead.effort[k] + pushing[k]
         for k in s.each

@@ -72,7 +72,7 @@ def _own_weight(s: Situation) -> Scalars:
     if s.structure.tool is None:
         return s.rest
     given, lift = s.settings, -s.model.gravity * s.settings.own_mass
-    centre = s.pose(s.q_soon).rotation @ Vector(given.com_x, given.com_y, given.com_z)
+    centre = s.soon.pose(s.tool).rotation @ Vector(given.com_x, given.com_y, given.com_z)
     return s.torque_of(Force(lift, centre.cross(lift)))
 
 

@@ -18,7 +18,7 @@ def observed(s: Situation) -> list[Memory]:
 
     The filter's gain cancels the division by dt, so no acceleration is needed.
     """
-    momenta, gradient = s.kinetic_gradients()
+    momenta, gradient = s.here.kinetic_gradients(s.v)
     friction, dt, w = s.friction_at(s.v, _CREEP), s.timing.dt, s.settings.observer_bandwidth
     gain, after = s.timing.observing * w / (1.0 + w * dt), []
     for k, old in enumerate(s.before):
@@ -32,7 +32,7 @@ def observed(s: Situation) -> list[Memory]:
 def sensed(s: Situation, joints: Sequence[Memory], sensor: Mounting, old: Sensing) -> Sensing:
     if s.structure.tool is None:
         return old
-    X = s.pose(s.q)
+    X = s.here.pose(s.tool)
     given = Matrix.from_rows(sensor.rotation[3 * k :][:3] for k in range(3))
     axes = (X.rotation * sensor.turns + Matrix.diagonal(1.0 - sensor.turns)) @ given
     point = Vector(*sensor.point)

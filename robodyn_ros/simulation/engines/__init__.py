@@ -1,5 +1,5 @@
 """What computes the physics behind a plant."""
 
-from .engine import Engine, World, engine_for
+from .engine import Engine, Flags, World, engine_for
 
-__all__ = ["Engine", "World", "engine_for"]
+__all__ = ["Engine", "Flags", "World", "engine_for"]

@@ -18,8 +18,8 @@ _MOST_SUBSTEPS = 200
 class _Touching(Simulator):
     def __init__(self, world: World, q: Array, v: Array, substeps: int) -> None:
         self._surroundings, dt = world.surroundings, world.dt / substeps
-        resistance = {"damping": world.damping, "friction": world.friction}
-        super().__init__(world.arm.robot, q, dt, world.settings.integrator, v=v, **resistance)
+        robot, method = world.arm.robot, world.settings.integrator
+        super().__init__(robot, q, dt, method, v=v, damping=world.damping, friction=world.friction)
 
 
 class Builtin:
@@ -48,8 +48,8 @@ class Builtin:
             self._simulator.step(tau, wrenches or None)
 
     def contact_forces(self) -> Mapping[str, Array]:
-        memory = self._simulator._state[self._simulator._at_v.stop :]
-        return {name: memory[3 * k : 3 * k + 3] for k, name in enumerate(self._points)}
+        state, at = self._simulator._state, self._simulator._at_v.stop
+        return {name: state[at + 3 * k :][:3] for k, name in enumerate(self._points)}
 
 
 def _substeps(world: World, q: Array) -> int:

@@ -15,7 +15,6 @@ import uuid
 import warnings
 import weakref
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -127,11 +126,10 @@ class Gazebo:
             words = f"Gazebo has no mimic constraints, so they are emulated for {', '.join(mimics)}"
             warnings.warn(words, RobodynWarning, stacklevel=1)
         self._world, self._tree, self._model = world, Tree(world), model
-        unbound = tuple(replace(body, mimic=None) for body in model.bodies)
-        self._unbound = Robot(CompiledModel(replace(model, bodies=unbound)))
+        self._unbound = Robot(CompiledModel(model.unbound()))
         # Gazebo merges the links of a body into its first.
         self._links = [
-            next(k.name for k in model.links if k.body == i) for i in range(len(unbound))
+            next(k.name for k in model.links if k.body == i) for i in range(len(model.bodies))
         ]
         self._server = _Server(world, self._tree.names, self._links)
         self.reset(q, v)
