@@ -16,7 +16,12 @@ ROS_WHEELS = [
     "ros-std-srvs==5.5.1",
     "ros-trajectory-msgs==5.5.1",
 ]
-FEATURES = {"retime": ["toppra"], "mujoco": ["mujoco>=3.3"]}
+FEATURES = {
+    "retime": ["toppra"],
+    "mujoco": ["mujoco>=3.3"],
+    "learn": ["scikit-learn", "toppra"],
+    "view": ["viser>=1.1", "trimesh", "pycollada"],
+}
 
 setup(
     name=PACKAGE,
@@ -34,12 +39,27 @@ setup(
         (f"share/{PACKAGE}/config", glob("config/*.yaml")),
         (f"share/{PACKAGE}/config/gazebo", glob("config/gazebo/*.yaml")),
     ],
-    install_requires=["numpy>=1.21", "llvmlite>=0.38", "PyYAML", "xacro", "matplotlib"],
+    install_requires=[
+        "numpy>=1.21",
+        "llvmlite>=0.38",
+        "PyYAML",
+        "xacro",
+        "matplotlib",
+        "rosbags>=0.11",
+        "mcap>=1.2",
+    ],
     extras_require={
         "ros": ROS_WHEELS,
         **FEATURES,
         # launch_testing needs pytest below 9.
-        "test": ["pytest<9", "pytest-xdist", "pin>=3", "joblib", *chain(*FEATURES.values())],
+        "test": [
+            "pytest<9",
+            "pytest-xdist",
+            "pin>=3",
+            "joblib",
+            "playwright",
+            *chain(*FEATURES.values()),
+        ],
         "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML", "pytest<9"],
     },
     entry_points={

@@ -17,6 +17,8 @@ from .errors import (
 
 if TYPE_CHECKING:
     from .codegen import set_threads
+    from .learning.fitted import FittedArm, load_fitted
+    from .learning.seeds import IKSeeds
     from .motion.retiming import Trajectory, retime
     from .robot import Frame, IKResult, Robot, load
     from .robot.flexible import Beam, FlexibleChain
@@ -31,10 +33,12 @@ __all__ = [
     "Beam",
     "DescriptionError",
     "DivergenceError",
+    "FittedArm",
     "FlexibleChain",
     "Formulation",
     "Frame",
     "IKResult",
+    "IKSeeds",
     "ModelError",
     "RobodynError",
     "RobodynWarning",
@@ -43,6 +47,7 @@ __all__ = [
     "Trajectory",
     "integrate",
     "load",
+    "load_fitted",
     "retime",
     "set_threads",
 ]
@@ -50,6 +55,8 @@ __all__ = [
 # Loaded on first use, since every pytest run on the machine imports this package for its fixture.
 _HOMES = {
     "codegen": ("set_threads",),
+    "learning.fitted": ("FittedArm", "load_fitted"),
+    "learning.seeds": ("IKSeeds",),
     "motion.retiming": ("Trajectory", "retime"),
     "robot": ("Frame", "IKResult", "Robot", "load"),
     "robot.flexible": ("Beam", "FlexibleChain"),

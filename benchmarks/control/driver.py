@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from sensor_msgs.msg import JointState
 
 from robodyn_ros.parameters import parse
+from robodyn_ros.recording.cdr import JointStateReader
 from robodyn_ros.robot.setup import described_arm
 from robodyn_ros.ros import qos
 from robodyn_ros.ros.polling import Inbox
-from robodyn_ros.ros.wire import BLANK, JointStateReader, Template
+from robodyn_ros.ros.wire import BLANK, Template
 from robodyn_ros.simulation.plant import Plant
 from robodyn_ros.simulation.settings import SimulatorSettings
 

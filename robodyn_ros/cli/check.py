@@ -1,4 +1,4 @@
-"""Show what a robot's file holds and what is wrong with it, or examine a running robot."""
+"""`robodyn check`"""
 
 import argparse
 import json

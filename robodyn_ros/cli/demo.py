@@ -1,18 +1,23 @@
-"""Run the controller on a simulated arm, and plot what happens."""
+"""`robodyn demo`"""
 
 import argparse
 import warnings
 from contextlib import ExitStack
-from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..demos import draw, guide, pick_and_place, polish, track
+from ..demos import draw, guide, learn, pick_and_place, polish, track
 from ..demos.staging import stage
-from ..files import write_new
+from ..files import unused, write_new
+from ..recording.viewer import require_viewer
 from ..ros import NoRosError, require_ros
 from ..simulation.rig import LocalRig, Rig, Values
 from ..simulation.settings import ENGINES
+from .demo_viewer import DemoViewer
 from .options import add_robot_options, robot_values
+
+if TYPE_CHECKING:
+    from ..ros.client import Client
 
 _DEMOS = {
     "track": track,
@@ -20,6 +25,7 @@ _DEMOS = {
     "pick-and-place": pick_and_place,
     "polish": polish,
     "guide": guide,
+    "learn": learn,
 }
 
 
@@ -32,40 +38,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--engine", default="builtin", choices=ENGINES, help="of the simulator (default: builtin)"
     )
+    parser.add_argument("--view", action="store_true", help="show it in a browser")
     parser.add_argument(
         "--out", default="robodyn_demo", metavar="DIR", help="for the plot (default: %(default)s)"
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.view:
+        require_viewer()
     robot = robot_values(arguments.urdf, arguments)
-    scene = stage(robot)
+    scene, out = stage(robot), Path(arguments.out)
     print(f"{scene.arm.robot.name}: {len(scene.arm.names)} joints, up to {scene.arm.tool}")
     with ExitStack() as stack, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # they have been shown once
-        demo = _DEMOS[arguments.name]
-        controller = {**scene.controller, **getattr(demo, "CONTROLLER", {})}
-        simulator = {
-            **scene.simulator,
-            **getattr(demo, "SIMULATOR", {}),
-            "engine": arguments.engine,
-        }
-        picture = demo.run(_rig(stack, robot, controller, simulator), scene)
-    names = (f"{arguments.name}{f'-{n}' if n > 1 else ''}.png" for n in count(1))
-    path = next(path for name in names if not (path := Path(arguments.out, name)).exists())
-    write_new(path, picture)
-    print(f"Plot: {path}")
+        warnings.filterwarnings("ignore", "^(?!Gazebo)")  # those of the file have been shown once
+        client = None if arguments.name == "learn" else _client(stack)
+        viewer, rigs = stack.enter_context(DemoViewer(arguments, robot)), []
+
+        def start(controller: Values, simulator: Values) -> Rig:
+            ours = {**scene.controller, **controller}
+            plant = {**scene.simulator, **simulator, "engine": arguments.engine}
+            if not client:
+                rigs.append(LocalRig(robot, ours, plant, keep_traces=arguments.view))
+                return rigs[-1]
+            from ..ros.rig import RosRig
+
+            rig = RosRig(client, robot, ours, plant)
+            viewer.watch(client.domain.environment)
+            return rig
+
+        picture = _DEMOS[arguments.name].run(start, scene)
+        write_new(path := unused(out / f"{arguments.name}.png"), picture)
+        print(f"Plot: {path}", flush=True)
+        if rigs:
+            viewer.replay(rigs[-1], unused(out / f"{arguments.name}.csv"))
+        viewer.wait()
     return 0
 
 
-def _rig(stack: ExitStack, robot: Values, controller: Values, simulator: Values) -> Rig:
+def _client(stack: ExitStack) -> "Client | None":
     try:
         require_ros()
     except NoRosError as error:
         print(f"{error}.\nRunning the same controller and simulator in one process, without ROS.")
-        return LocalRig(robot, controller, simulator)
+        return None
     from ..ros.client import Client
-    from ..ros.rig import RosRig
 
     print("Starting robodyn_controller and robodyn_simulator, in lockstep ...", flush=True)
-    return RosRig(stack.enter_context(Client()), robot, controller, simulator)
+    return stack.enter_context(Client())

@@ -1,4 +1,4 @@
-"""Write a commented parameter file for a robot."""
+"""`robodyn init`"""
 
 import argparse
 import json
@@ -11,14 +11,13 @@ import numpy as np
 
 from ..control.settings import ControllerSettings
 from ..demos.staging import working_pose
-from ..description import BUNDLED
 from ..files import write_new
 from ..parameters import Declaration, declarations, is_set, parse
 from ..robot.settings import FORMAT_VERSION, RobotSettings
 from ..robot.setup import Arm, described_arm
 from ..ros import CONTROLLER, SIMULATOR
 from ..simulation.settings import SimulatorSettings
-from .options import add_robot_options, robot_values
+from .options import add_robot_options, anchored, robot_values
 
 _HEAD = """\
 # Parameters for robodyn_ros. A line that is commented out shows a default.
@@ -39,10 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     source = arguments.file
-    values = robot_values(source, arguments)
+    values = anchored(robot_values(source, arguments))
     arm = described_arm(parse(RobotSettings, values))
-    if source not in BUNDLED:
-        values["urdf"] = str(Path(source).expanduser().absolute())
     start, effort = working_pose(arm)
     values |= {"format_version": FORMAT_VERSION, "joints": arm.names, "initial_positions": start}
     guessed = any(body.limits.effort == np.inf for body in arm.bodies)

@@ -1,8 +1,13 @@
-"""The options that name a robot, which several commands share."""
+"""The options that several commands share."""
 
 import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
-from ..description import BUNDLED, examine
+from ..description import BUNDLED, examine, load_model_from_text
+from ..errors import ArgumentError
+from ..parameters import is_set
 from ..robot.setup import likely_tool, xacro_arguments
 
 
@@ -26,3 +31,40 @@ def robot_values(source: str, arguments: argparse.Namespace) -> dict[str, object
         tool = likely_tool(examine(source, xacro_args=xacro_arguments(arguments.xacro_arg)).model)
         print(f"Taking {tool} as the tool; --tool-frame names another link.")
     return {"urdf": source, "xacro_args": arguments.xacro_arg, "tool_frame": tool}
+
+
+def add_log_options(parser: argparse.ArgumentParser, **log: Any) -> None:
+    parser.add_argument("log", metavar="LOG", help="a ROS 2 bag or a CSV file", **log)
+    parser.add_argument("--urdf", metavar="FILE", help="default: the description in the bag")
+    add_robot_options(parser)
+    parser.add_argument("--topic", help="of the joint states, where there are several")
+
+
+def logged_robot(arguments: argparse.Namespace, description: str | None) -> dict[str, object]:
+    """As `robot_values`, where --urdf may be left to a description from elsewhere."""
+    if arguments.urdf:
+        return robot_values(arguments.urdf, arguments)
+    if not description:
+        raise ArgumentError("nothing gives the robot's description; pass --urdf")
+    tool = arguments.tool_frame or likely_tool(load_model_from_text(description, warn=False))
+    return {"robot_description": description, "tool_frame": tool}
+
+
+def anchored(robot: dict[str, object]) -> dict[str, object]:
+    """For a parameter file, which may be loaded from any folder."""
+    source = str(robot.get("urdf", ""))
+    path = (
+        {"urdf": str(Path(source).expanduser().absolute())}
+        if source and source not in BUNDLED
+        else {}
+    )
+    return {name: value for name, value in (robot | path).items() if is_set(value)}
+
+
+def number_between(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be from {low:g} to {high:g}")
+        return float(text)
+
+    return number

@@ -4,8 +4,11 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from time import monotonic
 
 from ..errors import RobodynError
+
+_PATIENCE = 2.0  # s
 
 
 def reporting(program: str, work: Callable[[], int]) -> int:
@@ -29,3 +32,15 @@ def reporting(program: str, work: Callable[[], int]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
     return status
+
+
+class ProgressLine:
+    """A `Progress` that speaks only of work that takes a while."""
+
+    def __init__(self) -> None:
+        self._due = monotonic() + _PATIENCE
+
+    def __call__(self, what: str, share: float) -> None:
+        if monotonic() > self._due:
+            self._due = monotonic() + _PATIENCE
+            print(f"{what}: {share:.0%}", file=sys.stderr, flush=True)

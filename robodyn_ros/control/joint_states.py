@@ -8,6 +8,7 @@ from operator import itemgetter, sub
 from statistics import median
 from typing import NamedTuple
 
+from ..recording.cdr import Reading
 from ..robot.loops import assembly
 from ..robot.setup import Arm
 
@@ -17,16 +18,6 @@ _FAST = 10.0  # rad/s or m/s that any joint is believed to reach
 _LARGEST = 1e6
 _CONVINCING = 3  # doubtful states in a row that are taken as the truth
 _SMOOTHING = 2e-3  # s, of an estimated velocity
-
-
-class Reading(NamedTuple):
-    """A JointState message."""
-
-    stamp: int  # ns
-    names: tuple[str, ...]
-    positions: Sequence[float]
-    velocities: Sequence[float]
-    efforts: Sequence[float] = ()
 
 
 class Verdict(Enum):

@@ -10,7 +10,7 @@ from ..motion import Spline, State
 from ..robot.setup import Arm
 from .laws.terms import FEEDFORWARD_RATE
 from .settings import ControllerSettings
-from .setup import effort_limits, effort_rates, envelope_of, friction_of
+from .setup import effort_limits, effort_rates, envelope_of, residual_of
 
 _SAMPLE_PERIOD = 0.005  # s
 _MOST_SAMPLES = 200_000  # beside one at each knot
@@ -32,7 +32,8 @@ class Loads:
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
         self._arm = replace(arm, robot=arm.carrying(settings.payload))
         self._limits, self._adds_gravity = effort_limits(arm, settings), settings.robot_adds_gravity
-        self._viscous, self._coulomb = friction_of(arm, settings)
+        self._viscous, self._coulomb = arm.friction(settings.friction)
+        self._residual = residual_of(arm, settings)
         self._rates = FEEDFORWARD_RATE * effort_rates(arm, settings)
         self._speed_errors = np.minimum(0.1 * envelope_of(arm, settings).velocity, _SPEED_ERROR)
 
@@ -96,4 +97,6 @@ class Loads:
         q, rest = self._arm.whole(states.q, posture), np.zeros(len(self._limits))
         gravity = self._arm.torques(q, rest, rest)
         friction = self._viscous * states.v + self._coulomb * np.sign(states.v)
+        if self._residual:
+            friction += self._residual.torques(states.v, states.q, gravity)
         return gravity, self._arm.torques(q, states.v, states.a) - gravity + friction

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Choice, Flag, Names, Number, Numbers, parameter
+from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
 from ..robot import settings
 from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
 from .contact_settings import Collision, Guide, Hybrid, Impedance, Observer, Sensor
@@ -189,6 +189,9 @@ class ControllerSettings(RobotSettings):
         "feedforward_pd",
         _Law("feedforward_pd", "computed_torque"),
         "In joint mode: the model on the reference, the model on the measured state, or your own.",
+    )
+    residual: str = parameter(
+        "", Text(), "A network from `robodyn identify --residual`, whose torque is fed forward."
     )
     feedforward: bool = parameter(
         True, Flag(), "False leaves gravity and feedback alone, for comparison.", live=True

@@ -1,11 +1,13 @@
 """The controller's parameters, checked against the arm and turned into the law's numbers."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError, unknown_name
+from ..learning.residual import Residual, read_residual
 from ..motion.envelope import Envelope
 from ..robot.settings import PerJoint
 from ..robot.setup import Arm
@@ -18,6 +20,8 @@ _SPEED_MARGIN = 1.1
 _DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.
 _FASTEST_MODE = 70.0  # rad/s. Only light modes get there, and they need little torque.
 _DELAY_MARGIN = 0.64  # bandwidth times delay at which a critically damped loop turns unstable
+
+_read_once = cache(read_residual)  # a new file must not reach a running arm with a change of gain
 
 
 def safe_bandwidth(period: float, delay: float) -> float:
@@ -99,13 +103,8 @@ def effort_rates(arm: Arm, settings: ControllerSettings) -> Array:
     return arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0)
 
 
-def friction_of(arm: Arm, settings: ControllerSettings) -> tuple[Array, Array]:
-    """Viscous, and Coulomb."""
-    given, model, at = settings.friction, arm.model, arm.v_indices
-    return (
-        arm.per_velocity("friction.viscous", given.viscous, model.damping)[at],
-        arm.per_velocity("friction.coulomb", given.coulomb, model.friction)[at],
-    )
+def residual_of(arm: Arm, settings: ControllerSettings) -> Residual | None:
+    return _read_once(settings.residual, arm.names) if settings.residual else None
 
 
 def require_complete(settings: ControllerSettings) -> None:
@@ -166,7 +165,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     _require_possible(arm, settings)
     gains, faults, payload = settings.gains, settings.faults, settings.payload
     envelope, effort = envelope_of(arm, settings), effort_limits(arm, settings)
-    viscous, coulomb = friction_of(arm, settings)
+    viscous, coulomb = arm.friction(settings.friction)
     arm.per_joint("move.posture", settings.move.posture, 0.0)
     for name, _ in (*settings.constraints.trajectory, *settings.constraints.goal):
         if name not in arm.names:
@@ -211,8 +210,10 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     )
     loaded = arm.carrying(payload)._compiled.model.parameters()
     by_joint = np.transpose(columns).ravel()
+    residual = residual_of(arm, settings)
+    learnt = residual.numbers.ravel() if residual else np.empty(0)
     return Tuning(
-        np.concatenate([np.array(loaded), common, _tool_settings(settings), by_joint]),
+        np.concatenate([np.array(loaded), common, _tool_settings(settings), by_joint, learnt]),
         gains.bandwidth,
         settings.delay,
         settings.mode,

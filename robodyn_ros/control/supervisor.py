@@ -9,10 +9,11 @@ import numpy as np
 from ..codegen import Array
 from ..errors import ArgumentError
 from ..motion import Spline, State
+from ..recording.cdr import Reading
 from ..robot.setup import Arm
 from . import orders
 from .diagnosis import GravityCheck, alarm_cause
-from .joint_states import JointStates, Reading, Verdict
+from .joint_states import JointStates, Verdict
 from .laws.terms import ROW, SENSING, Alarm
 from .orders import Order, Phase, Status
 from .settings import ControllerSettings

@@ -7,8 +7,9 @@ from difflib import get_close_matches
 import numpy as np
 
 from ..codegen import Array
+from ..recording.cdr import Reading
 from ..robot.setup import Arm
-from .joint_states import JointStates, Reading, Verdict
+from .joint_states import JointStates, Verdict
 from .settings import ControllerSettings
 from .setup import gain_warning, safe_bandwidth
 from .weighing import explain_efforts

@@ -37,7 +37,9 @@ class Push:
 def _structures(arm: Arm, settings: ControllerSettings) -> dict[str, Structure]:
     """For each law that this arm may come to need."""
     drives, adds_gravity = settings.output == "drive_setpoints", bool(settings.robot_adds_gravity)
-    base = Structure("joint", arm.joints, arm.tool, False, adds_gravity, drives)
+    base = Structure(
+        "joint", arm.joints, arm.tool, False, adds_gravity, drives, bool(settings.residual)
+    )
     laws = {"joint": replace(base, computed_torque=settings.law == "computed_torque")}
     if drives:
         return laws

@@ -7,18 +7,19 @@ from ..control.goals import PathGoal
 from ..errors import ArgumentError
 from ..motion import Spline, State, Waypoints
 from ..motion.poses import pose_of
+from ..recording.plotting import Curve, Panel, figure
 from ..simulation.rig import Rig
-from .plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, say, tool_poses
+from .steps import Starter, advance, say, tool_poses
 
 _DURATION = 8.0  # s
 _POINTS = 400
 _RADII = 0.08, 0.04, 0.02, 0.01  # m, tried in turn
 
 
-def run(rig: Rig, scene: Scene) -> bytes:
+def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
+    rig = start({}, {})
     advance(rig, 0.1)
     plane, (radius, path) = _plane(rig, scene), _send_largest(rig, scene)
     say(f"Drawing a flower {2e3 * radius:.0f} mm across, in {_DURATION:g} s.")

@@ -3,16 +3,16 @@
 import numpy as np
 
 from ..codegen import Array
-from ..simulation.rig import Rig
-from .plotting import Curve, Panel, figure
+from ..recording.plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, bearable_force, freest_axes, say, tool_poses
+from .steps import Starter, advance, bearable_force, freest_axes, say, tool_poses
 
 _PUSH, _REST = 0.5, 1.5  # s
 
 
-def run(rig: Rig, scene: Scene) -> bytes:
+def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
+    rig = start({}, {})
     advance(rig, 0.2)
     rig.retune({"mode": "guide"})
     first, second = np.eye(3)[freest_axes(scene, scene.start)[:2]]

@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from ..codegen import Array
 from ..control.goals import PoseGoal
 from ..motion.poses import pose_of
-from ..simulation.rig import Rig
-from .plotting import Curve, Panel, figure
+from ..recording.plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, move, say, tool_poses
+from .steps import Starter, advance, bearable_mass, move, say, tool_poses
 
-_HEAVIEST = 2.0  # kg
 _GRIP = 1.0  # s
 
 
-def run(rig: Rig, scene: Scene) -> bytes:
+def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
+    rig = start({}, {})
     advance(rig, 0.1)
-    shelf, mass = scene.goal, _bearable_mass(rig, scene)
+    shelf, mass = scene.goal, bearable_mass(scene)
     table = tool_poses(rig, 0.8 * scene.start + 0.2 * scene.goal)
     payload = {"payload.mass": mass}
     errors = []
@@ -44,16 +42,3 @@ def run(rig: Rig, scene: Scene) -> bytes:
         Panel("Its error, at the same gains", "mm", errors, log=True),
     ]
     return figure(f"{rig.arm.robot.name} in simulation, at 1 kHz", panels)
-
-
-def _bearable_mass(rig: Rig, scene: Scene) -> float:
-    """Light enough for the effort limits, and for an arm that does not know of it."""
-    arm, at = rig.arm, rig.arm.v_indices
-    q: Array = arm.whole(np.linspace(scene.start, scene.goal, 10))
-    own = arm.robot.gravity_torque(q)[:, at]
-    kilogram = (
-        arm.robot.with_payload(arm.require_tool("a demo"), 1.0).gravity_torque(q)[:, at] - own
-    )
-    sag = np.linalg.solve(arm.robot.mass_matrix(q)[:, at][:, :, at], kilogram[..., None])
-    strain = np.abs(kilogram) / (0.3 * (scene.effort - np.abs(own)))
-    return float(f"{1 / max(strain.max(), np.abs(sag).max() / 100, 1 / _HEAVIEST):.1g}")

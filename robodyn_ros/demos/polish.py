@@ -7,10 +7,9 @@ from ..control.goals import PathGoal, WrenchGoal
 from ..errors import ArgumentError
 from ..motion import Waypoints
 from ..motion.poses import pose_of
-from ..simulation.rig import Rig
-from .plotting import Curve, Panel, figure
+from ..recording.plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, say, tool_poses
+from .steps import Starter, advance, say, tool_poses
 
 FORCE, SPEED = 15.0, 0.05  # N, m/s
 _GAP, _TILT = 0.003, np.radians(3.0)
@@ -21,33 +20,31 @@ DURATION = round(_LENGTH / SPEED + _RAMP, 2)
 _APPROACH = 1.5  # s
 _DOWN = np.array([0.0, 0.0, -1.0])
 
-CONTROLLER = {"mode": "hybrid", "wrench_timeout": 60.0}
-SIMULATOR = {"noise.force": 0.2}
 
-
-def run(rig: Rig, scene: Scene) -> bytes:
+def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
-    start = tool_poses(rig, scene.start)
+    rig = start({"mode": "hybrid", "wrench_timeout": 60.0}, {"noise.force": 0.2})
+    origin = tool_poses(rig, scene.start)
     advance(rig, 0.2)
     if len(rig.arm.names) < 6:
         raise ArgumentError("polishing needs six joints or more, to hold the tool's angle")
-    rig.alter({"contact.planes": surface_under(start).tolist()})
+    rig.alter({"contact.planes": surface_under(origin).tolist()})
     say(f"Approaching a surface that lies {1e3 * _GAP:g} mm too low, and is tilted by 3 degrees.")
     rig.send(WrenchGoal(np.append(FORCE * _DOWN, np.zeros(3))))
     approach = advance(rig, _APPROACH)
     say(f"Polishing at {FORCE:g} N and {1e3 * SPEED:g} mm/s.")
-    rig.send(raster_from(start))
+    rig.send(raster_from(origin))
     work = advance(rig, DURATION)
 
     poses = tool_poses(rig, np.vstack([approach.positions, work.positions]))
     felt = np.vstack([approach.wrenches, work.wrenches])[:, :3, None]
     force, first = (poses[:, :3, :3] @ felt)[..., 0] @ -_DOWN, len(approach.times)
-    path, wanted = (poses[first:, :2, 3] - start[:2, 3]), raster(work.times)
+    path, wanted = (poses[first:, :2, 3] - origin[:2, 3]), raster(work.times)
     error = 1e3 * np.linalg.norm(path - wanted, axis=1)
     miss = np.sqrt(np.mean((force[first:] - FORCE) ** 2))
     say(f"    the force is within {miss:.2f} N RMS, with the sensor's noise of 0.2 N")
     say(f"    its peak is {force.max():.1f} N, and the path is within {error.max():.2f} mm")
-    times, height = np.append(approach.times - _APPROACH, work.times), poses[:, 2, 3] - start[2, 3]
+    times, height = np.append(approach.times - _APPROACH, work.times), poses[:, 2, 3] - origin[2, 3]
     forces = [Curve("measured", times, force), Curve("target", times, FORCE + 0 * times)]
     lines = [Curve("wanted", *(1e3 * wanted.T)), Curve("polished", *(1e3 * path.T))]
     panels = [

@@ -1,6 +1,6 @@
 """A pose and a move that suit any arm, with a margin to its position and effort limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ModelError
 from ..motion import Spline, State
-from ..parameters import parse
+from ..parameters import is_set, parse
 from ..robot.settings import RobotSettings
 from ..robot.setup import Arm, described_arm
 from ..simulation.rig import Values
@@ -27,6 +27,7 @@ class Scene:
     goal: Array
     duration: float
     effort: Array
+    robot: Values = field(default_factory=dict)  # the parameters that gave the arm
 
     @property
     def controller(self) -> Values:
@@ -49,7 +50,7 @@ def stage(robot: Values) -> Scene:
             f"no move was found that joint {arm.names[int(load.argmax())]!r} is strong enough for: "
             f"the lightest needs {load.max():.0%} of its effort limit"
         )
-    return scene
+    return replace(scene, robot={name: x for name, x in robot.items() if is_set(x)})
 
 
 def working_pose(arm: Arm) -> tuple[Array, Array]:

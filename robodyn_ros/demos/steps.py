@@ -1,14 +1,19 @@
 """What every demo does between its goals."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..codegen import Array
 from ..control.goals import JointGoal
 from ..errors import RobodynError
 from ..motion import Spline, State, Waypoints
-from ..simulation.rig import Rig, Trace
+from ..simulation.rig import Rig, Trace, Values
 from .staging import Scene
 
+Starter = Callable[[Values, Values], Rig]  # from more parameters of the two nodes
+
+_HEAVIEST = 2.0  # kg
 _SETTLING = 0.5  # s
 
 
@@ -51,3 +56,16 @@ def freest_axes(scene: Scene, q: Array) -> list[int]:
     arm = scene.arm
     levers = arm.robot.frame(arm.require_tool("a demo")).jacobian(arm.whole(q))[:3, arm.v_indices]
     return [*map(int, np.argsort(-np.linalg.norm(levers, axis=1)))]
+
+
+def bearable_mass(scene: Scene) -> float:
+    """Light enough for the effort limits, and for an arm that does not know of it."""
+    arm, at = scene.arm, scene.arm.v_indices
+    q: Array = arm.whole(np.linspace(scene.start, scene.goal, 10))
+    own = arm.robot.gravity_torque(q)[:, at]
+    kilogram = (
+        arm.robot.with_payload(arm.require_tool("a demo"), 1.0).gravity_torque(q)[:, at] - own
+    )
+    sag = np.linalg.solve(arm.robot.mass_matrix(q)[:, at][:, :, at], kilogram[..., None])
+    strain = np.abs(kilogram) / (0.3 * (scene.effort - np.abs(own)))
+    return float(f"{1 / max(strain.max(), np.abs(sag).max() / 100, 1 / _HEAVIEST):.1g}")

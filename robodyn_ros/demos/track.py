@@ -5,16 +5,17 @@ import numpy as np
 from ..codegen import Array
 from ..control.goals import PoseGoal, WrenchGoal
 from ..motion.poses import pose_of
+from ..recording.plotting import Curve, Panel, figure
 from ..simulation.rig import Rig
-from .plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import advance, bearable_force, freest_axes, move, say, tool_poses
+from .steps import Starter, advance, bearable_force, freest_axes, move, say, tool_poses
 
 _PUSH = 0.4  # s, which is within the controller's wrench_timeout
 
 
-def run(rig: Rig, scene: Scene) -> bytes:
+def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
+    rig = start({}, {})
     advance(rig, 0.1)
     panels = [*_trajectory(rig, scene), _pose(rig, scene), _wrench(rig, scene)]
     return figure(f"{rig.arm.robot.name} in simulation, with an exact model, at 1 kHz", panels)

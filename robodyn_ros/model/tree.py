@@ -147,6 +147,10 @@ class Model:
                 return link
         raise ArgumentError(unknown_name("link", name, (link.name for link in self.links)))
 
+    def first_link(self, body: int) -> Link:
+        """The child of the body's joint."""
+        return next(link for link in self.links if link.body == body)
+
     def lineage(self, body: int) -> Iterator[int]:
         """A body, its parent, and so on, short of the world."""
         while body != WORLD:

@@ -1,5 +1,6 @@
 """The fastest way along a path, by TOPP-RA (Pham and Pham 2018) as the toppra package has it."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..codegen import Array, as_floats
 from ..codegen.arguments import require_finite
-from ..errors import ArgumentError, ModelError, RobodynError
+from ..errors import ArgumentError, ModelError, missing_extra
 from ..robot import Robot, values
 
 MAX_WAYPOINTS = 10_000
@@ -24,6 +25,15 @@ class Trajectory(NamedTuple):
     accelerations: Array
 
 
+class Limits(NamedTuple):
+    names: Sequence[str]
+    lower: Array
+    upper: Array
+    velocity: Array
+    effort: Array
+    acceleration: Array
+
+
 def retime(
     robot: Robot,
     path: ArrayLike,
@@ -37,33 +47,65 @@ def retime(
     Each limit is one number or one for each joint, and defaults to the robot's. Efforts are those
     of `inverse_dynamics`.
     """
-    try:
-        import toppra
-    except ImportError:
-        raise RobodynError("retime needs toppra: run `pip install toppra`") from None
-
-    waypoints = _distinct_rows(robot, path)
-    if len(waypoints) == 1:
-        return Trajectory(np.zeros(1), waypoints, 0 * waypoints, 0 * waypoints)
+    model = robot._compiled.model if isinstance(robot, Robot) else None
+    if not model or model.closures or any(body.joint.nv > 1 for body in model.bodies):
+        raise ArgumentError("retime takes a tree of revolute and prismatic joints")
+    waypoints = distinct_rows(path, robot.nq)
     velocity, effort, acceleration = (
-        np.outer(_limit(robot, given, name, default), [-1.0, 1.0])
+        _limit(robot, given, name, default)
         for given, name, default in (
             (velocity_limit, "velocity_limit", robot.velocity_limit),
             (effort_limit, "effort_limit", robot.effort_limit),
             (acceleration_limit, "acceleration_limit", np.full(robot.nv, np.inf)),
         )
     )
+    limits = limits_of(robot, model.independent, velocity, effort, acceleration)
+    return fastest(robot.inverse_dynamics, waypoints, limits)
+
+
+def limits_of(
+    robot: Robot, joints: Sequence[int], velocity: Array, effort: Array, acceleration: Array
+) -> Limits:
+    bodies = [robot._compiled.model.bodies[i] for i in joints]
+    lower, upper = np.transpose([(body.limits.lower, body.limits.upper) for body in bodies])
+    velocity, effort, acceleration = np.minimum([velocity, effort, acceleration], _UNLIMITED)
+    return Limits([body.name for body in bodies], lower, upper, velocity, effort, acceleration)
+
+
+def fastest(
+    torques: Callable[[Array, Array, Array], Array],
+    waypoints: Array,
+    limits: Limits,
+    losses: Array | None = None,
+) -> Trajectory:
+    """`torques` is the rigid bodies' inverse dynamics, and `losses` more torque at each row of the
+    result, whose places along the path are always the same."""
+    try:
+        import toppra
+    except ImportError:
+        raise missing_extra("retiming", "retime") from None
+
+    if len(waypoints) == 1:
+        return Trajectory(np.zeros(1), waypoints, 0 * waypoints, 0 * waypoints)
     lengths = np.append(0.0, np.linalg.norm(np.diff(waypoints, axis=0), axis=1).cumsum())
     curve = toppra.SplineInterpolator(lengths, waypoints, bc_type="natural")
     grid = np.linspace(0, lengths[-1], 1 + max(_LEAST_STEPS, _STEPS_A_WAYPOINT * len(waypoints)))
     q, tangent, bend = (curve(grid, order).reshape(len(grid), -1) for order in range(3))
-    _require_feasible(robot, q, effort[:, 1])
+    _require_feasible(limits, q, torques(q, 0 * q, 0 * q))
 
-    rules, between = toppra.constraint, toppra.constraint.DiscretizationType.Interpolation
+    rules, n = toppra.constraint, q.shape[1]
+    between, both_ways = rules.DiscretizationType.Interpolation, np.vstack([np.eye(n), -np.eye(n)])
     constraints = [
-        rules.JointVelocityConstraint(velocity),
-        rules.JointAccelerationConstraint(acceleration, between),
-        rules.JointTorqueConstraint(robot.inverse_dynamics, effort, np.zeros(robot.nv), between),
+        rules.JointVelocityConstraint(np.outer(limits.velocity, [-1.0, 1.0])),
+        rules.JointAccelerationConstraint(np.outer(limits.acceleration, [-1.0, 1.0]), between),
+        rules.SecondOrderConstraint(
+            torques,
+            lambda _: both_ways,
+            lambda _: np.tile(limits.effort, 2),
+            n,
+            None if losses is None else lambda _, s: losses[grid.searchsorted(s)],
+            between,
+        ),
     ]
     solver = toppra.algorithm.TOPPRA(constraints, curve, grid, solver_wrapper="seidel")
     change, speed, _ = solver.compute_parameterization(0.0, 0.0)
@@ -74,13 +116,11 @@ def retime(
     return Trajectory(times, q, tangent * speed, tangent * change + bend * speed**2)
 
 
-def _distinct_rows(robot: Robot, path: ArrayLike) -> Array:
-    if not isinstance(robot, Robot) or any(b.joint.nv > 1 for b in robot._compiled.model.bodies):
-        raise ArgumentError("retime takes a robot of revolute and prismatic joints")
+def distinct_rows(path: ArrayLike, width: int) -> Array:
     rows = as_floats(path, "path")
-    if rows.shape[1:] != (robot.nq,) or not 0 < len(rows) <= MAX_WAYPOINTS:
+    if rows.shape[1:] != (width,) or not 0 < len(rows) <= MAX_WAYPOINTS:
         raise ArgumentError(
-            f"path must have 1 to {MAX_WAYPOINTS:,} rows of {robot.nq} numbers, not {rows.shape}"
+            f"path must have 1 to {MAX_WAYPOINTS:,} rows of {width} numbers, not {rows.shape}"
         )
     require_finite(["path"], [rows])
     distinct: Array = rows[np.append(True, np.abs(np.diff(rows, axis=0)).max(axis=1) > 1e-9)]
@@ -93,14 +133,14 @@ def _limit(robot: Robot, given: ArrayLike | None, name: str, default: Array) -> 
         default = values.per_velocity(robot._compiled.model, numbers, name, default)
         if not default.all():
             raise ArgumentError(f"{name} must be positive")
-    return np.minimum(default, _UNLIMITED)
+    return default
 
 
-def _require_feasible(robot: Robot, q: Array, effort: Array) -> None:
-    beyond = np.maximum(robot.lower - q, q - robot.upper) - 1e-9
-    overload = np.abs(robot.gravity_torque(q)) - effort
+def _require_feasible(limits: Limits, q: Array, gravity: Array) -> None:
+    beyond = np.maximum(limits.lower - q, q - limits.upper) - 1e-9
+    overload = np.abs(gravity) - limits.effort
     for excess, words in (beyond, "leaves its range"), (overload, "cannot hold the robot still"):
         if excess.max() > 0:
             at, joint = np.unravel_index(excess.argmax(), excess.shape)
-            name = robot.joint_names[joint]
+            name = limits.names[int(joint)]
             raise ModelError(f"joint {name!r} {words} at {at / len(q):.0%} of the path")

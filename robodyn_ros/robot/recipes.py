@@ -39,7 +39,7 @@ def _dynamics(
     )
 
 
-def _unit(index: Scalar, size: int) -> list[Scalar]:
+def unit_vector(index: Scalar, size: int) -> list[Scalar]:
     return [less(magnitude(index - k), 0.5) for k in range(size)]
 
 
@@ -50,7 +50,7 @@ def _by_columns(
 
     def column(m: Model, *arguments: Scalar) -> Sequence[Scalars]:
         *state, index = arguments
-        return times(m, *state, _unit(index, m.nv))
+        return times(m, *state, unit_vector(index, m.nv))
 
     shapes = [(model.nv, model.nv)] * count
     return Recipe(column, state_shapes(model, *rates), shapes, columns=model.nv)
@@ -157,7 +157,7 @@ def link_response(model: Model, link: str) -> Recipe:
     """M⁻¹ J': the joints' accelerations under each unit wrench on the link."""
 
     def column(m: Model, q: Scalars, index: Scalar) -> list[Scalars]:
-        wrench = _unit(index, 6)
+        wrench = unit_vector(index, 6)
         tau = [dot([*axis], wrench) for axis in link_jacobian(m, q, m.link(link))]
         return [derivatives.inverse_mass_times(m, q, tau)]
 

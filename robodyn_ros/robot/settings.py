@@ -43,7 +43,7 @@ class RobotSettings:
     format_version: int = parameter(
         FORMAT_VERSION, Number(1, FORMAT_VERSION, whole=True), "The version of these parameters."
     )
-    urdf: str = parameter("", Text(), "A URDF or xacro file, or panda, ur5e or two_link.")
+    urdf: str = parameter("", Text(), "A URDF or xacro file, or the name of a bundled robot.")
     robot_description: str = parameter(
         "", Text(), "URDF text. With neither, the latched topic robot_description is awaited."
     )
@@ -64,6 +64,12 @@ class RobotSettings:
     )
     armature: PerJoint = parameter(
         None, NOT_NEGATIVE, "Rotor inertia as seen at the joint, in kg·m² or kg. A URDF has none."
+    )
+    inertias: tuple[float, ...] = parameter(
+        (),
+        Numbers(words="ten numbers for each joint"),
+        "In place of the file's, for each joint's child link with all that is fixed to it, in that "
+        "link's frame: the mass, its centre, and xx, xy, xz, yy, yz, zz about the centre.",
     )
     friction: Friction = Friction()
     payload: Payload = Payload()

@@ -1,7 +1,7 @@
 """From a node's parameters to an arm: a model, its tool, and the joints that are driven."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..codegen import Array
 from ..description import BUNDLED, load_model_from_text, urdf_text
 from ..dynamics.driven import Driven, passive_flags
 from ..errors import ArgumentError, ModelError
-from ..kinematics.forward import link_pose
+from ..kinematics.forward import body_poses, link_pose
 from ..kinematics.loops import closure_jacobian
 from ..model import Body, Model
 from ..scalar import Scalars
@@ -20,7 +20,8 @@ from .compiled import CompiledModel
 from .kernels import Recipe
 from .loops import assemble
 from .robot import Robot
-from .settings import Payload, PerJoint, RobotSettings
+from .settings import Friction, Payload, PerJoint, RobotSettings
+from .values import payload_inertia
 
 MAX_JOINTS = 64  # the control step holds their whole mass matrix
 _TOOL_WORDS = ("tcp", "tool", "end_effector", "ee_", "_ee", "grasp", "flange", "gripper", "foot")
@@ -113,6 +114,11 @@ class Arm:
         pose = link_pose(self.model, posture.tolist(), self.model.link(link))
         return np.array(pose.homogeneous()).reshape(4, 4)
 
+    def body_poses(self, posture: Array) -> Array:
+        """Likewise for each body, and last the world."""
+        poses = body_poses(self.model, posture.tolist())
+        return np.array([pose.homogeneous() for pose in poses]).reshape(-1, 4, 4)
+
     def per_joint(self, name: str, given: PerJoint, default: ArrayLike) -> Array:
         """A parameter that is one number, one for each joint, or not set."""
         if given is not None and len(given) not in (1, len(self.joints)):
@@ -127,6 +133,14 @@ class Arm:
         values = np.full(self.model.nv, default, dtype=float)
         values[self.v_indices] = self.per_joint(name, given, values[self.v_indices])
         return values
+
+    def friction(self, given: Friction) -> tuple[Array, Array]:
+        """Viscous, and Coulomb."""
+        model, at = self.model, self.v_indices
+        return (
+            self.per_velocity("friction.viscous", given.viscous, model.damping)[at],
+            self.per_velocity("friction.coulomb", given.coulomb, model.friction)[at],
+        )
 
     def require_tool(self, purpose: str) -> str:
         if self.tool is None:
@@ -178,10 +192,29 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
             )
     robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
     armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
-    arm = Arm(robot.with_armature(armature), joints, tool, description)
+    arm = with_inertias(
+        Arm(robot.with_armature(armature), joints, tool, description), settings.inertias
+    )
     if model.closures:
         _require_determined(arm)
     return arm
+
+
+def with_inertias(arm: Arm, numbers: Sequence[float]) -> Arm:
+    """As the parameter `inertias` gives them."""
+    if len(numbers) not in (0, 10 * len(arm.joints)):
+        raise ArgumentError(f"inertias has {len(numbers)} numbers, and not ten for each joint")
+    bodies = list(arm.model.bodies)
+    for i, (mass, x, y, z, *upper) in zip(arm.joints, np.reshape(numbers, (-1, 10)), strict=False):
+        tensor = payload_tensor(Payload(inertia=tuple(upper)))
+        try:
+            inertia = arm.model.first_link(i).placement.inertia(
+                payload_inertia(mass, (x, y, z), tensor)
+            )
+        except ArgumentError as error:
+            raise ArgumentError(f"inertias, for joint {bodies[i].name!r}: {error}") from None
+        bodies[i] = replace(bodies[i], inertia=inertia)
+    return replace(arm, robot=arm.robot._with(replace(arm.model, bodies=tuple(bodies))))
 
 
 def _require_determined(arm: Arm) -> None:
@@ -217,4 +250,4 @@ def likely_tool(model: Model) -> str:
             for link in model.links:
                 if link.body == body and word in link.name.lower():
                     return link.name
-    return next(link.name for link in model.links if link.body == carriers[0])
+    return model.first_link(carriers[0]).name

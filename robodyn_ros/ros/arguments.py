@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from ..errors import ArgumentError
-from .parameter_files import matches, values_for
+from ..robot.parameter_files import matches, values_for
 
 _ASSIGNING, _FILE = ("-p", "--param"), "--params-file"
 

@@ -98,6 +98,4 @@ class Client:
         return self.until(matching, f"{node} to report {wanted or 'anything'}", timeout)
 
     def _on_diagnostics(self, message: Any) -> None:
-        for status in message.status:
-            values = {pair.key: pair.value for pair in status.values}
-            self.reports[status.name] = values | {"message": status.message}
+        self.reports.update(diagnostics.reports_in(message))

@@ -10,11 +10,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
 from ..codegen import Array
-from ..control.joint_states import Reading
 from ..errors import ArgumentError
+from ..recording.cdr import JointStateReader, Reading
 from . import joint_topic, qos
 from .polling import Inbox
-from .wire import BLANK, JointStateReader, Template
+from .wire import BLANK, Template
 
 _TYPES = {"float64_array": Float64MultiArray, "float64_per_joint": Float64}
 _DELIVERY = Duration(seconds=0.2)

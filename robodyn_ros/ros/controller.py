@@ -82,6 +82,7 @@ class Controller(Configured[ControllerSettings]):
             node.resolve_topic_name("wrench"),
             route,
             node.resolve_topic_name(diagnostics.TOPIC),
+            node.resolve_topic_name("~/reference"),
         )
         self._loop.assign(assignment)
         self._commander = Commander(arm, settings, self._loop.ask)

@@ -30,6 +30,14 @@ class Diagnostics:
         self._publisher.publish(report)
 
 
+def reports_in(message: Any) -> dict[str, dict[str, str]]:
+    """The values of each status of a DiagnosticArray, with its message, by its name."""
+    return {
+        status.name: {pair.key: pair.value for pair in status.values} | {"message": status.message}
+        for status in message.status
+    }
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(value)

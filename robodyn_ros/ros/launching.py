@@ -10,21 +10,21 @@ from ..control.settings import ControllerSettings
 from ..control.setup import require_complete
 from ..errors import ArgumentError, unknown_name
 from ..parameters import declarations, parse
+from ..robot.parameter_files import values_for
 from ..robot.settings import RobotSettings
 from ..robot.setup import described_arm
 from ..simulation.rig import SIMULATED, Values
 from . import CONTROLLER, full_name, joint_topic
 from .isolation import local_environment
-from .parameter_files import values_for
 
 Given = Mapping[str, str]  # launch arguments; an empty one is not set
 
 # The meaning of each argument that both launch files take.
 ARGUMENTS = {
-    "urdf": "A URDF or xacro file, or panda, ur5e or two_link",
+    "urdf": "A URDF or xacro file, or the name of a bundled robot",
     "xacro_args": "For a xacro file, as 'name:=value other:=value'",
     "tool_frame": "The link that poses, wrenches and the payload refer to",
-    "config": "A parameter file, or the name of one in this package's config folder",
+    "config": "Parameter files, or names of those in this package's config folder, with commas",
     "namespace": "Of the nodes",
     "joint_states": "The topic of the states",
     "joint_commands": "The topic of the commands",
@@ -94,10 +94,13 @@ def simulation_environment(given: Given) -> dict[str, str]:
     return local_environment() if local else dict(os.environ)
 
 
-def _config(given: Given, configs: Path) -> Path | None:
-    name = given.get("config")
-    if not name:
-        return None
+def _config(given: Given, configs: Path) -> list[Path]:
+    text = given.get("config", "")
+    names = [text] if Path(text).expanduser().is_file() else text.split(",")
+    return [_file(name, configs) for name in filter(None, map(str.strip, names))]
+
+
+def _file(name: str, configs: Path) -> Path:
     path, bundled = Path(name).expanduser(), {file.stem: file for file in configs.glob("*.yaml")}
     if path.is_file() or len(path.parts) > 1:
         return path
@@ -106,8 +109,9 @@ def _config(given: Given, configs: Path) -> Path | None:
     return bundled[path.stem]
 
 
-def _for_controller(config: Path | None, given: Given) -> dict[str, object]:
-    return values_for(full_name(given.get("namespace", ""), CONTROLLER), config) if config else {}
+def _for_controller(config: list[Path], given: Given) -> dict[str, object]:
+    node = full_name(given.get("namespace", ""), CONTROLLER)
+    return {name: value for file in config for name, value in values_for(node, file).items()}
 
 
 def _values(given: Given, *flags: str) -> dict[str, object]:
@@ -123,7 +127,7 @@ def _flag(name: str, text: str) -> bool:
     return text.strip().lower() == "true"
 
 
-def _command_line(given: Given, defaults: Values, config: Path | None, values: Values) -> list[str]:
+def _command_line(given: Given, defaults: Values, config: list[Path], values: Values) -> list[str]:
     """What follows --ros-args. The file wins over `defaults`, and `values` over the file."""
 
     def assigning(group: Values) -> list[str]:
@@ -134,7 +138,7 @@ def _command_line(given: Given, defaults: Values, config: Path | None, values: V
     topics = {name: new for name in names if (new := given.get(name.lstrip("/")))}
     return [
         *assigning(defaults),
-        *(["--params-file", str(config)] if config else []),
+        *(word for file in config for word in ("--params-file", str(file))),
         *assigning(values),
         *(word for name, new in topics.items() for word in ("-r", f"{name}:={new}")),
     ]

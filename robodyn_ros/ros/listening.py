@@ -9,15 +9,15 @@ from ..control.settings import ControllerSettings
 from ..control.survey import Hearing
 from ..errors import ArgumentError
 from ..parameters import parse
+from ..recording.cdr import JointStateReader
+from ..robot.parameter_files import values_for
 from ..robot.setup import arm_of, description_of
 from ..simulation.rig import Values
 from ..simulation.settings import SimulatorSettings
 from . import CONTROLLER, full_name, qos
 from .configured import latched_description, own_values
-from .parameter_files import values_for
 from .polling import Inbox
-from .running import Process
-from .wire import JointStateReader
+from .running import Process, resolved
 
 _DISCOVERY = 5.0  # s
 
@@ -27,12 +27,7 @@ def listen(
 ) -> Hearing:
     """The robot is what the controller in `namespace` would make of `config` and `given`."""
     with Process(signals=False) as process:
-        node = process.create_node(
-            "robodyn_check",
-            namespace=namespace,
-            enable_rosout=False,
-            start_parameter_services=False,
-        )
+        node = process.create_listener("robodyn_check", namespace)
         name = full_name(namespace, CONTROLLER)
         values = {**(values_for(name, config) if config else {}), **given}
         settings = parse(
@@ -42,10 +37,7 @@ def listen(
         if not description:
             raise ArgumentError("nothing has published robot_description; name the robot's file")
         arm = arm_of(settings, description)
-        try:
-            topic = node.resolve_topic_name(topic)
-        except (RuntimeError, ValueError):
-            raise ArgumentError(f"{topic!r} is not a valid topic name") from None
+        topic = resolved(node, topic)
         inbox, reader = Inbox(node, JointState, [topic], qos.ANY_QUEUED), JointStateReader()
         heard = Hearing(arm, settings, topic)
         end = monotonic() + _DISCOVERY

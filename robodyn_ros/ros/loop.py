@@ -13,12 +13,13 @@ from sensor_msgs.msg import JointState
 from ..control.orders import Status
 from ..control.settings import ControllerSettings
 from ..control.supervisor import Supervisor
+from ..recording.cdr import JointStateReader, read_wrench
 from ..robot.setup import Arm
 from . import qos
 from .channel import Channel
 from .commands import Route, Sender
 from .polling import Inbox
-from .wire import JointStateReader, read_wrench
+from .wire import full_template
 
 FINISHED = 0  # the exit status of a loop that needs no one to take over
 _PATIENCE = 0.004  # s without a state, after which orders and the watchdog get their turn
@@ -39,6 +40,7 @@ class Assignment:
     wrench_topic: str
     route: Route
     diagnostics_topic: str
+    reference_topic: str
 
 
 Answer = tuple[Status, bytes]  # and the step times since the last answer, as floats of s
@@ -54,6 +56,10 @@ class Loop:
         self._sender = Sender(node, assignment.route)
         self._states = Inbox(node, JointState, [assignment.states_topic], qos.NEWEST)
         self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
+        self._references = node.create_publisher(
+            JointState, assignment.reference_topic, qos.RECORDED
+        )
+        self._reference, self._watched = full_template(arm.names), False
         self._read = JointStateReader().read
         self._stamp, self._punctual = 0, not assignment.simulated_time
         self._times = array("f")
@@ -70,6 +76,9 @@ class Loop:
                 sent = self._sender.send(state.stamp, command)
                 if len(self._times) < _MOST_TIMES:
                     self._times.append(monotonic() - now)
+                if self._watched:
+                    rows = *command[:2], self.supervisor.feedforward
+                    self._references.handle.publish_raw(self._reference.filled(state.stamp, *rows))
         command = self.supervisor.watch(now)
         return sent if command is None else self._sender.send(self._stamp, command)
 
@@ -93,6 +102,7 @@ class Loop:
             if channel.ready():
                 channel.send((supervisor.handle(channel.receive()), self._times.tobytes()))
                 del self._times[:]
+                self._watched = self._references.get_subscription_count() > 0
 
     def discard_state(self) -> None:
         """For a loop that has stood by: its queue holds a state of unknown age."""

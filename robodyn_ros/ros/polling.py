@@ -47,6 +47,11 @@ class Inbox:
         taken = self._handles[topic].take_message(self._kind, True)
         return taken[0] if taken else None
 
+    def take_timed(self) -> tuple[bytes, int] | None:
+        """With the system time at which it was sent, in ns, or 0 if that is not known."""
+        taken = self._handles[0].take_message(self._kind, True)
+        return (taken[0], taken[1].get("source_timestamp") or 0) if taken else None
+
 
 class LazyClock:
     """A node's clock that reads /clock when it is asked. To serve each tick takes half a core."""

@@ -8,10 +8,10 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from ..control.goals import Goal
-from ..control.joint_states import Reading
 from ..control.settings import ControllerSettings
 from ..errors import ArgumentError
 from ..parameters import parse
+from ..recording.cdr import JointStateReader, Reading, read_wrench
 from ..robot.setup import described_arm
 from ..simulation.plant import Measurement
 from ..simulation.rig import SIMULATED, Trace, Values
@@ -20,7 +20,6 @@ from . import CONTROLLER, SIMULATOR, full_name, qos
 from .client import Client
 from .messages import GOAL_TOPICS, message_of
 from .polling import Inbox
-from .wire import JointStateReader, read_wrench
 
 
 class RosRig:

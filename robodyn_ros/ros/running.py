@@ -61,6 +61,12 @@ class Process:
         self._executor.add_node(node)
         return node
 
+    def create_listener(self, name: str, namespace: str) -> Any:
+        """A tool's node, which offers nothing of its own."""
+        return self.create_node(
+            name, namespace=namespace, enable_rosout=False, start_parameter_services=False
+        )
+
     def spin(self, timeout: float) -> None:
         """Run at most one callback."""
         self._executor.spin_once(timeout)
@@ -76,6 +82,13 @@ class Process:
 def steady_timer(node: Any, period: float, callback: object) -> Any:
     """Goes on while a simulator is paused."""
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def resolved(node: Any, topic: str) -> str:
+    try:
+        return str(node.resolve_topic_name(topic))
+    except (RuntimeError, ValueError):
+        raise ArgumentError(f"{topic!r} is not a valid topic name") from None
 
 
 def offer(node: Any, kind: Any, name: str, act: Callable[..., object]) -> None:

@@ -11,9 +11,9 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from ..control.goals import WrenchGoal
-from ..control.joint_states import Reading
 from ..control.settings import ControllerSettings
 from ..errors import ArgumentError
+from ..recording.cdr import Reading
 from ..robot.setup import arm_of
 from ..simulation.plant import Plant
 from ..simulation.settings import SimulatorSettings
@@ -23,7 +23,7 @@ from .configured import Configured
 from .diagnostics import OK, Diagnostics
 from .messages import message_of
 from .running import Process, offer, steady_timer
-from .wire import BLANK, Template
+from .wire import BLANK, Template, full_template
 
 _SERVICE_PERIOD, _REPORT_PERIOD = 0.02, 0.5  # s
 _RESEND_PERIOD = 0.05  # s, of a state that has no answer: a new subscriber has not heard it
@@ -88,10 +88,7 @@ class Simulator(Configured[SimulatorSettings]):
         return self._paused or (end is not None and self._plant.time > end - 0.5 * self._plant.dt)
 
     def _open_topics(self, description: str) -> None:
-        node, names = self.node, list(self._plant.names)
-        blanks = [BLANK] * len(names)
-        state = JointState(name=names, position=blanks, velocity=blanks, effort=blanks)
-        self._state = Template(state, stamped=True)
+        node, self._state = self.node, full_template(self._plant.names)
         self._states = node.create_publisher(JointState, "joint_states", qos.RECORDED)
         self._clock = Template(Clock(), stamped=True)
         self._clocks = self._wrenches = None

@@ -16,7 +16,7 @@ from ..spatial import Inertia
 from .contact import surroundings_of
 from .engines import Flags, World, engine_for
 from .sensor import Sensor
-from .settings import SimulatorSettings
+from .settings import Drag, SimulatorSettings
 
 _NO_TORQUE = np.zeros(3)
 
@@ -49,6 +49,11 @@ class Plant:
                 arm.per_velocity(f"drives.{name}", getattr(settings.drives, name), 0.0)
                 for name in ("stiffness", "damping")
             ]
+        self._drag = [
+            arm.per_velocity(f"drag.{name}", getattr(settings.drag, name), 0.0)
+            for name in ("stribeck", "quadratic")
+            if settings.drag != Drag()
+        ]
         self.dt = 1.0 / settings.rate
         self._initial = self._initial_positions()
         self._passive = np.setdiff1d(np.arange(model.nv), self._v_at)  # no message can name them
@@ -173,9 +178,12 @@ class Plant:
         if braked.any():
             # A torque sensor behind a brake still feels the weight.
             self._applied[braked] = self._true.gravity_torque(engine.q)[braked]
-        engine.step(
-            self._applied, braked, self._wrenches if self.steps < self._pushed_until else {}
-        )
+        tau = self._applied
+        if self._drag:
+            v, (stribeck, quadratic), speed = engine.v, self._drag, self._settings.drag.speed
+            tau = tau - stribeck * np.tanh(10 * v / speed) * np.exp(-((v / speed) ** 2))
+            tau -= quadratic * v * np.abs(v)
+        engine.step(tau, braked, self._wrenches if self.steps < self._pushed_until else {})
         self.steps += 1
 
     def _brakes(self) -> Flags:

@@ -9,10 +9,10 @@ from ..codegen import Array
 from ..control import orders
 from ..control.commander import Commander
 from ..control.goals import Goal
-from ..control.joint_states import Reading
 from ..control.settings import ControllerSettings
 from ..control.supervisor import Command, Supervisor
 from ..parameters import parse
+from ..recording.cdr import Reading
 from ..robot.setup import Arm, described_arm
 from .plant import Measurement, Plant
 from .settings import SimulatorSettings
@@ -77,8 +77,14 @@ class LocalRig:
     """In this process, without ROS. `robot` holds the parameters that both sides share."""
 
     def __init__(
-        self, robot: Values, controller: Values | None = None, simulator: Values | None = None
+        self,
+        robot: Values,
+        controller: Values | None = None,
+        simulator: Values | None = None,
+        *,
+        keep_traces: bool = False,
     ) -> None:
+        self.traces: list[Trace] | None = [] if keep_traces else None
         self._controller = {**SIMULATED, **robot, **(controller or {})}
         self._simulator = {**robot, **(simulator or {})}
         settings = parse(ControllerSettings, self._controller)
@@ -112,7 +118,10 @@ class LocalRig:
                 rows.append(row)
             if not self.plant.steps % _POLLING:
                 self.commander.poll()
-        return Trace.of(rows, self._columns)
+        trace = Trace.of(rows, self._columns)
+        if self.traces is not None:
+            self.traces.append(trace)
+        return trace
 
     def retune(self, values: Values) -> None:
         self.commander.retune(parse(ControllerSettings, {**self._controller, **values}))

@@ -20,6 +20,19 @@ class Noise:
 
 
 @dataclass(frozen=True)
+class Drag:
+    """Friction beyond the Coulomb and viscous kinds. A joint needs armature to bear it."""
+
+    stribeck: PerJoint = parameter(
+        None, NOT_NEGATIVE, "Friction that is added at low speed, in N·m or N."
+    )
+    speed: float = parameter(0.3, Number(0.05, 10), "Beyond which that fades, in rad/s or m/s.")
+    quadratic: PerJoint = parameter(
+        None, NOT_NEGATIVE, "Friction by the square of the speed, in N·m·s²/rad² or N·s²/m²."
+    )
+
+
+@dataclass(frozen=True)
 class Contact:
     planes: tuple[float, ...] = parameter(
         (),
@@ -114,5 +127,6 @@ class SimulatorSettings(RobotSettings):
     noise: Noise = Noise()
     seed: int = parameter(0, Number(0, whole=True), "Of the noise and the losses.")
     push: Push = Push()
+    drag: Drag = Drag()
     contact: Contact = Contact()
     sensor: Sensor = Sensor()

@@ -94,3 +94,11 @@ def test_polishing_and_guiding(without_ros, tmp_path, capsys, name):
         assert main(["demo", task, "--urdf", name, "--out", str(tmp_path)]) == 0
     force, path, held, replayed = map(float, re.findall(r"within (\S+) ", capsys.readouterr().out))
     assert force < 0.5 and path < 1 and held < 0.01 and replayed < 10
+
+
+def test_learning_on_the_two_link_arm(tmp_path, capsys):
+    assert main(["demo", "learn", "--urdf", "two_link", "--out", str(tmp_path)]) == 0
+    output = capsys.readouterr().out
+    plain, fitted, learnt = map(float, re.findall(r": (\S+) mrad", output))
+    rough, exact = map(float, re.findall(r"within (\S+) mm", output))
+    assert plain > 5 * fitted > 5 * learnt and rough < 5 and exact < 2

@@ -6,7 +6,7 @@ from description.samples import pendulum
 from robodyn_ros.cli.main import main
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.parameters import parse
-from robodyn_ros.ros.parameter_files import values_for
+from robodyn_ros.robot.parameter_files import values_for
 
 
 def settings(path):

@@ -5,7 +5,7 @@ import pytest
 from description.samples import robot
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 
-from robodyn_ros.control.joint_states import Reading
+from robodyn_ros.recording.cdr import Reading
 from robodyn_ros.simulation.rig import LocalRig
 
 WHEEL = robot(

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from motions import HOME, PANDA
 
-from robodyn_ros.control.joint_states import Reading
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.survey import Hearing, survey
 from robodyn_ros.parameters import parse
+from robodyn_ros.recording.cdr import Reading
 from robodyn_ros.robot.setup import described_arm
 
 SETTINGS = parse(ControllerSettings, PANDA)

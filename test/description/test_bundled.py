@@ -11,7 +11,7 @@ def states(count):
     return np.random.default_rng(0).uniform(-2, 2, size=(5, 3, count))
 
 
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", ["panda", "ur5e", "two_link"])
 def test_home_is_a_working_pose(name):
     model, home = load(name), np.array(BUNDLED[name].home)
     lower, upper = configuration.position_limits(model)

@@ -5,8 +5,8 @@ import pytest
 from robodyn_ros import ArgumentError, RobodynWarning
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.parameters import parse
+from robodyn_ros.robot.parameter_files import MAX_BYTES, matches, values_for
 from robodyn_ros.ros.arguments import Arguments
-from robodyn_ros.ros.parameter_files import MAX_BYTES, matches, values_for
 
 NODE = "/robodyn_controller"
 CLEAN = """\

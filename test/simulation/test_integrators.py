@@ -15,9 +15,10 @@ def test_one_step_of_growth(method, y):
 def test_each_has_its_order(method):
     def error(steps):
         ys = rd.integrate(lambda t, y: np.cos(t) * y, [1, 2], 2 / steps, steps, method, t0=0.5)
-        return np.abs(ys[-1] - np.exp(np.sin(2.5) - np.sin(0.5)) * np.array([1, 2])).max()
+        exact = np.exp(np.sin(np.linspace(0.5, 2.5, steps + 1)) - np.sin(0.5))
+        return np.abs(ys - np.outer(exact, [1, 2])).max()
 
-    assert np.log2(error(400) / error(800)) == pytest.approx(ORDERS[method], abs=0.15)
+    assert np.log2(error(160) / error(320)) == pytest.approx(ORDERS[method], abs=0.15)
 
 
 @pytest.mark.parametrize("method", ["abm4", "milne"])

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...dynamics.driven import Driven
+from ...learning.residual import MOST_TORQUE, network
 from ...model import Link, Model
 from ...scalar import Scalar, Scalars, clip
 from ...spatial import Force, Motion, Transform
@@ -43,6 +44,7 @@ class Situation:
     structure: Structure
     settings: LawSettings
     joints: Sequence[JointSettings]
+    networks: Sequence[Scalars]  # of the residual, if there is one
     posture: Scalars  # the whole robot's q
     v: Scalars
     timing: Timing
@@ -95,8 +97,13 @@ class Situation:
 
     @cached_property
     def friction(self) -> Scalars:
-        """At the reference's velocity."""
-        return self.friction_at(self.ahead.v, _CREEP)
+        """At the reference, with what the residual network has learnt."""
+        friction = list(self.friction_at(self.ahead.v, _CREEP))
+        for k, numbers in enumerate(self.networks):
+            learnt = network(numbers, (self.ahead.v[k], self.ahead.q[k], self.gravity[k]))
+            most = MOST_TORQUE * self.joints[k].effort  # whatever the file says
+            friction[k] += clip(learnt, -most, most)
+        return friction
 
     def friction_at(self, v: Scalars, creep: float) -> Scalars:
         pairs = zip(self.joints, v, strict=True)

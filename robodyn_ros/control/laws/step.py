@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from ...learning import residual
 from ...model import Model
 from ...motion.spline import ROWS
 from ...robot.kernels import Recipe
@@ -42,11 +43,14 @@ def recipe(model: Model, structure: Structure) -> Recipe:
         common = LawSettings(*islice(rest, len(LawSettings._fields)))
         tool, stiffness = ToolSettings(*islice(rest, len(ToolSettings._fields))), [*islice(rest, 6)]
         joints = [JointSettings(*islice(rest, each)) for _ in range(n)]
+        networks = [[*islice(rest, residual.SIZE)] for _ in range(n * structure.residual)]
         q, v, timing = inputs[: m.nq], inputs[m.nq : m.nq + n], Timing(*inputs[m.nq + n : -12])
         references = Reference.of(now, n, timing.now), Reference.of(ahead, n, timing.ahead)
         push = Force.of(inputs[-12:-6]), Force.of(inputs[-6:])
         before = [Memory(*joints_memory[k::n]) for k in range(n)]
-        s = Situation(m, structure, common, joints, q, v, timing, *references, *push, before)
+        s = Situation(
+            m, structure, common, joints, networks, q, v, timing, *references, *push, before
+        )
 
         after, sensor = observed(s), _read(terms.MOUNTING, mounting)
         sensing = sensed(s, after, sensor, _read(terms.SENSING, tool_memory))
@@ -73,6 +77,7 @@ def recipe(model: Model, structure: Structure) -> Recipe:
         "tool's memory": memories[1],
     }
     count = len(LawSettings._fields) + len(ToolSettings._fields) + 6 + each * n
+    count += residual.SIZE * n * structure.residual
     return Recipe(step, arguments, [*memories, (2,)], settings=count)
 
 

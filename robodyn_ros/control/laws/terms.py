@@ -19,6 +19,7 @@ class Structure:
     computed_torque: bool
     robot_adds_gravity: bool
     drive_feedback: bool  # the drives close the loop, so only feedforward is sent
+    residual: bool
 
 
 class LawSettings(NamedTuple):

@@ -26,7 +26,8 @@ _ENTRIES = [(f"i{'xyz'[r]}{'xyz'[c]}", r, c) for r in range(3) for c in range(r,
 def refuse_lacking(world: World, wishes: Mapping[str, object]) -> None:
     """`wishes` has words for each option that the engine lacks, and whether it is asked for."""
     kinds = {f"{b.joint.name} joints ({b.name})": b.joint.nq > 1 for b in world.arm.model.bodies}
-    for words, wanted in {**kinds, "closed loops": world.arm.model.closures, **wishes}.items():
+    neither = {"closed loops": world.arm.model.closures, "inertias": world.settings.inertias}
+    for words, wanted in {**kinds, **neither, **wishes}.items():
         if wanted:
             raise ArgumentError(f"engine {world.settings.engine} does not offer {words}")
 

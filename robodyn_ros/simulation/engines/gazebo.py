@@ -128,9 +128,7 @@ class Gazebo:
         self._world, self._tree, self._model = world, Tree(world), model
         self._unbound = Robot(CompiledModel(model.unbound()))
         # Gazebo merges the links of a body into its first.
-        self._links = [
-            next(k.name for k in model.links if k.body == i) for i in range(len(model.bodies))
-        ]
+        self._links = [model.first_link(i).name for i in range(len(model.bodies))]
         self._server = _Server(world, self._tree.names, self._links)
         self.reset(q, v)
         self.step(np.zeros(model.nv), np.ones(model.nv, dtype=bool), {})  # loads and compiles

@@ -1,0 +1,31 @@
+"""`robodyn plot`"""
+
+import argparse
+from pathlib import Path
+
+from ..files import require_new, unused, write_new
+from ..parameters import parse
+from ..recording.log_plot import log_picture
+from ..recording.reading import read_log
+from ..robot.settings import RobotSettings
+from ..robot.setup import described_arm
+from .options import add_log_options, logged_robot
+from .reporting import ProgressLine
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_log_options(parser)
+    parser.add_argument("--out", metavar="FILE", help="a PNG (default: the log's name, numbered)")
+    parser.add_argument("--force", action="store_true", help="replace a file that exists")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    source = Path(arguments.log).absolute()
+    path = Path(arguments.out or unused(Path(f"{source.stem}.png")))
+    require_new(path, overwrite=arguments.force)
+    log, arm = read_log(source, arguments.topic, ProgressLine()), None
+    if arguments.urdf or log.description:
+        arm = described_arm(parse(RobotSettings, logged_robot(arguments, log.description)))
+    write_new(path, log_picture(log, arm, source.name), overwrite=arguments.force)
+    print(f"Plot: {path}")
+    return 0

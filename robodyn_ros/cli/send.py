@@ -1,0 +1,32 @@
+"""`robodyn send`"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from ..control.goals import JointGoal
+from ..errors import ArgumentError
+from ..motion import Waypoints
+from ..recording.reading import read_log
+from ..ros import require_ros
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="which starts where the arm is")
+    parser.add_argument("--namespace", default="", help="the controller's")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    motion = read_log(Path(arguments.file)).states
+    if not len(motion.times):
+        raise ArgumentError(f"{arguments.file}: has no rows with a time")
+    velocities = None if np.isnan(motion.velocity).all() else motion.velocity
+    points = Waypoints(motion.times - motion.times[0], motion.position, velocities)
+    points.require_sound()
+    require_ros()
+    from ..ros.sending import send
+
+    send(JointGoal(motion.names, points), arguments.namespace)
+    print(f"The arm moves for {points.times[-1]:g} s. Calling ~/enable with false stops it.")
+    return 0

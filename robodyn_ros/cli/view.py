@@ -1,0 +1,78 @@
+"""`robodyn view`"""
+
+import argparse
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import ArgumentError
+from ..parameters import parse
+from ..recording.reading import read_log
+from ..recording.replay import replay
+from ..recording.viewer import Viewer, require_viewer
+from ..robot.settings import RobotSettings
+from ..robot.setup import Arm, described_arm
+from ..ros import require_ros
+from .options import add_log_options, logged_robot, number_between
+from .reporting import ProgressLine
+
+_DISCOVERY = 10.0  # s
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_log_options(parser, nargs="?")
+    parser.add_argument("--namespace", default="", help="the controller's, without a log")
+    parser.add_argument("--host", default="127.0.0.1", help="default: this machine alone")
+    parser.add_argument(
+        "--port", type=number_between(1, 65535), default=8080, help="or the next free"
+    )
+    parser.add_argument(
+        "--interactive", action="store_true", help="add a handle whose drag MOVES THE ARM"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_viewer()
+    if not arguments.log:
+        return _watch(arguments)
+    if arguments.interactive:
+        raise ArgumentError("--interactive is for a running robot, and not for a log")
+    log = read_log(Path(arguments.log), arguments.topic, ProgressLine())
+    arm = _arm(arguments, log.description)
+    if not len(log.states.of(arm.names).times):
+        raise ArgumentError("the log has no whole state of this arm")
+    with suppress(KeyboardInterrupt):
+        replay(_serve(arm, arguments), log)
+    return 0
+
+
+def _watch(arguments: argparse.Namespace) -> int:
+    require_ros()
+    from ..ros.configured import latched_description
+    from ..ros.running import Process, Stopped
+    from ..ros.watching import watch
+
+    with Process() as process, suppress(Stopped):
+        node = process.create_listener("robodyn_view", arguments.namespace)
+        description = None if arguments.urdf else latched_description(process, node, _DISCOVERY)
+        viewer, topic = _serve(_arm(arguments, description), arguments), arguments.topic
+        watch(process, node, viewer, topic or "joint_states", interactive=arguments.interactive)
+    return 0
+
+
+def _arm(arguments: argparse.Namespace, description: str | None) -> Arm:
+    return described_arm(parse(RobotSettings, logged_robot(arguments, description)))
+
+
+def _serve(arm: Arm, arguments: argparse.Namespace) -> Viewer:
+    try:
+        with socket.create_server((arguments.host, 0)):  # viser would try other ports for ever
+            pass
+    except OSError as error:
+        raise ArgumentError(f"cannot serve on {arguments.host}: {error.strerror}") from None
+    viewer = Viewer(
+        arm, Path(arguments.urdf or "robot_description"), arguments.host, int(arguments.port)
+    )
+    print(f"The view is at {viewer.url}", flush=True)
+    viewer.server.on_client_connect(lambda _: print("A browser has connected.", flush=True))
+    return viewer

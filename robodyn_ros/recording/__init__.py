@@ -1,0 +1,1 @@
+"""Logs: reading and writing them without ROS, their plots, and the view in a browser."""

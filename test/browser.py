@@ -1,0 +1,31 @@
+"""Headless Chromium, through Playwright."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+
+@contextmanager
+def page_at(url):
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium")
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(
+            executable_path=chromium, args=[*flags, "--enable-unsafe-swiftshader"]
+        )
+        page = browser.new_page(viewport={"width": 900, "height": 600})
+        page.set_default_timeout(90_000)
+        page.route(lambda address: "//127.0.0.1" not in address, lambda route: route.abort())
+        page.goto(url)
+        yield page
+        browser.close()
+
+
+def shows(page, text):
+    """Waits until some field has this text."""
+    fields = "[...document.querySelectorAll('input, textarea')]"
+    page.wait_for_function(
+        f"text => {fields}.some(x => x.value.includes(text))", arg=text, polling=200
+    )

@@ -1,0 +1,68 @@
+"""The commands that stand beside a running controller."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from robodyn_ros import RobodynWarning
+from robodyn_ros.cli.main import main
+from robodyn_ros.recording.reading import read_log
+
+
+@contextmanager
+def command(arm, *words):
+    with subprocess.Popen(
+        [sys.executable, "-m", "robodyn_ros.cli", *map(str, words)],
+        env=arm.client.domain.environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_excite_send_record_identify_and_plot(robodyn, tmp_path, capsys):
+    plant = {"payload.mass": 0.8, "payload.com": [0, 0.02, 0.05], "friction.coulomb": 0.4}
+    arm = robodyn(armature=0.1, simulator={**plant, "rate": 250})
+    motion, closed, killed = tmp_path / "e.csv", tmp_path / "closed", tmp_path / "killed"
+    assert main(["excite", "--urdf", "panda", "--seconds", "8", "--out", str(motion)]) == 0
+    with command(arm, "record", closed) as first, command(arm, "record", killed) as second:
+        for recorder in first, second:
+            os.set_blocking(recorder.stdout.fileno(), False)
+            said = b""
+            while said.count(b"  /") < 7:  # each topic that this arm publishes
+                assert recorder.poll() is None
+                arm.advance(0.1)
+                said += recorder.stdout.buffer.read() or b""
+        with command(arm, "send", motion) as sender:
+            assert sender.wait() == 0
+        trace = arm.advance(8.2)
+        first.send_signal(signal.SIGTERM)
+        assert first.wait() == 0
+
+    log = read_log(closed)
+    states = log.states.at(arm.joint_names, log.states.times[-2000:])
+    assert states.position == pytest.approx(trace.positions[-2000:], abs=1e-12)
+    reference, commands = (
+        x.at(arm.joint_names, states.times) for x in (log.reference, log.commands)
+    )
+    assert 1e-5 < np.abs(reference.position - states.position).max() < 0.02
+    assert 1 < np.abs(commands.effort - reference.effort).max() < 10 and log.reports
+    with pytest.warns(RobodynWarning, match="not closed properly"):
+        assert len(read_log(killed).states.times) > 1500
+
+    for flags in [], ["--commands"]:
+        assert (
+            main(["identify", str(closed), "--out", f"{tmp_path}/fit.yaml", "--force", *flags]) == 0
+        )
+        mass = float(capsys.readouterr().out.partition("payload: ")[2].split()[0])
+        assert mass == pytest.approx(0.8, rel=0.01)
+    assert main(["plot", str(closed), "--out", f"{tmp_path}/log.png"]) == 0
