@@ -36,7 +36,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
-        (f"share/{PACKAGE}/config", glob("config/*.yaml")),
+        (f"share/{PACKAGE}/config", glob("config/*.*")),
         (f"share/{PACKAGE}/config/gazebo", glob("config/gazebo/*.yaml")),
     ],
     install_requires=[
@@ -50,6 +50,7 @@ setup(
     ],
     extras_require={
         "ros": ROS_WHEELS,
+        "jazzy": [name.partition("==")[0].replace("ros-", "ros-jazzy-") for name in ROS_WHEELS],
         **FEATURES,
         # launch_testing needs pytest below 9.
         "test": [

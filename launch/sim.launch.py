@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
-from launch_ros.actions import Node
+from launch.actions import Shutdown
 
 from robodyn_ros.ros import CONTROLLER, SIMULATOR, launching
+from robodyn_ros.ros.launch_actions import description, node, rviz
 
+CONFIGS = Path(__file__).parents[1] / "config"
 ARGUMENTS = launching.ARGUMENTS | {
     "engine": "builtin, mujoco or gazebo",
     "lockstep": "true: wait for the answer to each state",
@@ -15,25 +15,15 @@ ARGUMENTS = launching.ARGUMENTS | {
 }
 
 
-def nodes(context):
-    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
-    arguments = launching.simulation_arguments(given, Path(__file__).parents[1] / "config")
-    return [
-        Node(
-            package="robodyn_ros",
-            executable=executable,
-            namespace=given["namespace"] or None,
-            ros_arguments=words,
-            env=launching.simulation_environment(given),
-            output="screen",
-            on_exit=Shutdown(),
-        )
-        for executable, words in zip((CONTROLLER, SIMULATOR), arguments, strict=True)
+def nodes(given):
+    lines = launching.simulation_arguments(given, CONFIGS)
+    environment = launching.simulation_environment(given)
+    ours = [
+        node(given, "robodyn_ros", name, ros_arguments=words, env=environment, on_exit=Shutdown())
+        for name, words in zip((CONTROLLER, SIMULATOR), lines, strict=True)
     ]
+    return ours + rviz(given, CONFIGS, lines[0], env=environment)
 
 
 def generate_launch_description():
-    declared = [
-        DeclareLaunchArgument(k, default_value="", description=v) for k, v in ARGUMENTS.items()
-    ]
-    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
+    return description(ARGUMENTS, nodes)

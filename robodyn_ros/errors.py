@@ -28,10 +28,10 @@ class RobodynWarning(UserWarning):
     """A doubt that does not stop the work."""
 
 
-def missing_extra(purpose: str, extra: str) -> RobodynError:
+def missing_extra(purpose: str, extra: str, packages: str) -> RobodynError:
     return RobodynError(
-        f'{purpose} needs the extra {extra}: run `pip install ".[{extra}]"` in the source of '
-        "robodyn_ros"
+        f"{purpose} needs the extra {extra}: run `pip install {packages}`, or "
+        f'`pip install ".[{extra}]"` in the source of robodyn_ros'
     )
 
 

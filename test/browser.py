@@ -1,6 +1,8 @@
-"""Headless Chromium, through Playwright."""
+"""The `robodyn` command as a process, and headless Chromium to look at its pages."""
 
 import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -29,3 +31,13 @@ def shows(page, text):
     page.wait_for_function(
         f"text => {fields}.some(x => x.value.includes(text))", arg=text, polling=200
     )
+
+
+@contextmanager
+def command(*words, env=None):
+    line = [sys.executable, "-m", "robodyn_ros.cli", *map(str, words)]
+    with subprocess.Popen(line, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

@@ -121,7 +121,9 @@ def _tour(rig: Rig, scene: Scene, file: Path) -> list[Panel]:
         spare = margins.effort.min()
         say(f"    a move of {motion.times[-1]:.2f} s leaves {spare:.0%} of the effort")
         traces.append(_follow(rig, motion))
-        predicted.append([np.interp(traces[-1].times, motion.times, x) for x in margins.torques.T])
+        predicted.append(
+            [np.interp(traces[-1].times, motion.times, x, right=np.nan) for x in margins.torques.T]
+        )
         here = goal
     reached = tool_poses(rig, np.array([trace.positions[-1] for trace in traces[1:]]))[:, :3, 3]
     miss = 1e3 * np.linalg.norm(reached - targets, axis=1).max()
@@ -129,7 +131,7 @@ def _tour(rig: Rig, scene: Scene, file: Path) -> list[Panel]:
     path = 1e3 * tool_poses(rig, np.vstack([trace.positions for trace in traces]))[:, :2, 3]
     applied, expected = np.vstack([trace.efforts for trace in traces[1:]]), np.hstack(predicted).T
     k, times = (
-        int(np.ptp(expected / scene.effort, axis=0).argmax()),
+        int(np.ptp(applied / scene.effort, axis=0).argmax()),
         np.linspace(0, 1e-3 * len(applied), len(applied)),
     )
     lines = [

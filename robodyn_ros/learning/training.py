@@ -37,7 +37,7 @@ def _network(inputs: Array, torques: Array, most: float) -> dict[str, Array]:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPRegressor
     except ImportError:
-        raise missing_extra("the residual network", "learn") from None
+        raise missing_extra("the residual network", "learn", "scikit-learn toppra") from None
     if len(torques) < 10 * HIDDEN:  # the joint has hardly moved
         inputs, torques = np.zeros((2, 3)), np.zeros(2)
     centre = 0.5 * (inputs.max(axis=0) + inputs.min(axis=0))

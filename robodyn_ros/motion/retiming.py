@@ -83,7 +83,7 @@ def fastest(
     try:
         import toppra
     except ImportError:
-        raise missing_extra("retiming", "retime") from None
+        raise missing_extra("retiming", "retime", "toppra") from None
 
     if len(waypoints) == 1:
         return Trajectory(np.zeros(1), waypoints, 0 * waypoints, 0 * waypoints)

@@ -79,4 +79,4 @@ def _timing(log: Log, times: Array, states: Series) -> Iterator[Panel]:
     ):
         when = np.interp([at for at, _ in reports], sent, times)
         curves.append(Curve(label, when, 1e-3 * np.array([float(x[key]) for _, x in reports])))
-    yield Panel("Timing of the loop", "ms", curves)
+    yield Panel("Timing of the loop", "ms", curves, log=True)

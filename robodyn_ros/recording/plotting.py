@@ -53,8 +53,9 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
         if panel.outline:
             axes.set(xlabel=panel.unit, aspect="equal")
         if panel.log:
-            top = 5 * max(curve.y.max() for curve in panel.curves)
-            axes.set(yscale="log", ylim=(top / 10**_DECADES, top))
+            values = np.concatenate([curve.y for curve in panel.curves])
+            top = 2 * np.nanmax(values, initial=1e-12)
+            axes.set(yscale="log", ylim=(max(0.5 * np.nanmin(values), top / 10**_DECADES), top))
         axes.grid(alpha=0.3)
         labels = [_literal(curve.label) for curve in panel.curves]
         if len(lines) > 3 or panel.outline:

@@ -22,7 +22,7 @@ _ORANGE, _BLUE, _RED = (235, 130, 30), (40, 110, 220), (220, 40, 40)
 
 def require_viewer() -> None:
     if not find_spec("viser") or not find_spec("trimesh"):
-        raise missing_extra("the viewer", "view")
+        raise missing_extra("the viewer", "view", "viser trimesh pycollada")
 
 
 class Snapshot(NamedTuple):
@@ -45,12 +45,13 @@ class Viewer:
             self.server = viser.ViserServer(host, port, "robodyn", verbose=False)
         self.url = f"http://{host}:{self.server.get_port()}"
         scene, gui = self.server.scene, self.server.gui
-        gui.configure_theme(show_share_button=False, show_logo=False, control_width="large")
+        gui.configure_theme(show_share_button=False, show_logo=False)
         self._size = max(
             float(np.linalg.norm(np.diff(skeleton(arm, self._q), axis=1), axis=2).sum()), 0.1
         )
-        self.server.initial_camera.position = self._size * np.array([1.05, 0.8, 0.7])
-        self.server.initial_camera.look_at = self._size * np.array([0.1, 0.15, 0.25])
+        self.server.initial_camera.position = self._size * np.array([0.62, 0.56, 0.5])
+        self.server.initial_camera.look_at = self._size * np.array([0.1, 0.06, 0.26])
+        scene.configure_default_lights(cast_shadow=False)  # which are slow without a GPU
         scene.add_grid("/floor", 2 * self._size, 2 * self._size, cell_size=0.1, section_size=0.5)
         self._bodies = add_shapes(scene, arm, source, 0.025 * self._size)
         self._target = scene.add_frame(

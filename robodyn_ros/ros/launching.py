@@ -5,21 +5,24 @@ import os
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from ..control.settings import ControllerSettings
 from ..control.setup import require_complete
+from ..description import load_model_from_text
 from ..errors import ArgumentError, unknown_name
 from ..parameters import declarations, parse
 from ..robot.parameter_files import values_for
 from ..robot.settings import RobotSettings
-from ..robot.setup import described_arm
+from ..robot.setup import described_arm, description_of
 from ..simulation.rig import SIMULATED, Values
 from . import CONTROLLER, full_name, joint_topic
+from .arguments import Arguments
 from .isolation import local_environment
 
 Given = Mapping[str, str]  # launch arguments; an empty one is not set
 
-# The meaning of each argument that both launch files take.
+# The meaning of each argument that the launch files take.
 ARGUMENTS = {
     "urdf": "A URDF or xacro file, or the name of a bundled robot",
     "xacro_args": "For a xacro file, as 'name:=value other:=value'",
@@ -29,6 +32,7 @@ ARGUMENTS = {
     "joint_states": "The topic of the states",
     "joint_commands": "The topic of the commands",
     "clock": "The topic of simulated time, in place of /clock: for two simulators side by side",
+    "rviz": "true: start RViz, and robot_state_publisher for a robot that is given here",
 }
 
 # What the simulator takes from the controller's parameters unless it has its own, and as what.
@@ -72,9 +76,7 @@ def gazebo_arguments(given: Given, configs: Path) -> tuple[list[str], list[dict[
     defaults = {**SIMULATED, "use_sim_time": True, "output": _GAZEBO_OUTPUTS[via], "delay": 0.004}
     topics = [("/clock", "/clock", "rosgraph_msgs/msg/Clock", "gz.msgs.Clock", "GZ_TO_ROS")]
     if via == "bridge":
-        stated = _for_controller(config, given) | values
-        shared = {k: v for k, v in stated.items() if k in dict(declarations(RobotSettings))}
-        arm = described_arm(parse(RobotSettings, shared))
+        arm = described_arm(_robot_settings(_for_controller(config, given) | values))
         model = f"/model/{given.get('model') or arm.robot.name}"
         states = f"/world/{given.get('world') or 'empty'}{model}/joint_state"
         ours = given.get("joint_states") or "joint_states"
@@ -87,6 +89,27 @@ def gazebo_arguments(given: Given, configs: Path) -> tuple[list[str], list[dict[
         given = {**given, "joint_commands": "effort_controller/commands"}
     entries = [dict(zip(_BRIDGE_KEYS, topic, strict=True)) for topic in topics]
     return _command_line(given, defaults, config, values), entries
+
+
+class RvizWishes(NamedTuple):
+    description: str  # empty if it comes from a topic
+    root: str
+    use_sim_time: bool
+
+
+def rviz_wishes(given: Given, controller: list[str]) -> RvizWishes | None:
+    if not _flag("rviz", given.get("rviz") or "false"):
+        return None
+    name = full_name(given.get("namespace", ""), CONTROLLER)
+    values = Arguments.of(["--ros-args", *controller]).values(name)
+    text = description_of(_robot_settings(values)) or ""
+    root = load_model_from_text(text, warn=False).links[0].name if text else ""
+    return RvizWishes(text, root, values.get("use_sim_time") is True)
+
+
+def _robot_settings(values: Values) -> RobotSettings:
+    shared = dict(declarations(RobotSettings))
+    return parse(RobotSettings, {name: value for name, value in values.items() if name in shared})
 
 
 def simulation_environment(given: Given) -> dict[str, str]:

@@ -78,3 +78,32 @@ def test_the_simulation_stays_on_this_machine_unless_asked(monkeypatch):
     local = launching.simulation_environment({})
     assert local["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST" and "ROS_STATIC_PEERS" not in local
     assert "ROS_STATIC_PEERS" in launching.simulation_environment({"localhost_only": "false"})
+
+
+def test_an_engine_and_a_clock_of_its_own():
+    lines = launching.simulation_arguments({"engine": "mujoco", "clock": "clock"}, CONFIGS)
+    assert values(lines[1], SIMULATOR)["engine"] == "mujoco" and "engine" not in values(
+        lines[0], CONTROLLER
+    )
+    assert all("/clock:=clock" in words for words in lines)
+
+
+def test_the_bridge_carries_the_topics_that_the_controller_uses():
+    words, topics = launching.gazebo_arguments({"urdf": "two_link", "world": "lab"}, CONFIGS)
+    assert values(words, CONTROLLER)["output"] == "float64_per_joint"
+    assert {topic["ros_topic_name"]: topic["gz_topic_name"] for topic in topics} == {
+        "/clock": "/clock",
+        "joint_states": "/world/lab/model/two_link/joint_state",
+        "joint_commands/joint1": "/model/two_link/joint/joint1/cmd_force",
+        "joint_commands/joint2": "/model/two_link/joint/joint2/cmd_force",
+    }
+    words, topics = launching.gazebo_arguments({"via": "ros2_control"}, CONFIGS)
+    assert "joint_commands:=effort_controller/commands" in words and len(topics) == 1
+
+
+def test_rviz_gets_the_robot_where_the_launch_names_one():
+    words, _ = launching.simulation_arguments({}, CONFIGS)
+    assert launching.rviz_wishes({}, words) is None
+    assert launching.rviz_wishes({"rviz": "true"}, words)[1:] == ("panda_link0", True)
+    words = launching.hardware_arguments({"config": "franka"}, CONFIGS)
+    assert launching.rviz_wishes({"rviz": "true"}, words) == ("", "", False)

@@ -116,5 +116,5 @@ def test_learnt_seeds_give_the_closed_form_of_one_elbow():
 
 def test_learnt_seeds_keep_the_branch_of_six_joints():
     tool, home = rd.load("ur5e").frame("tool0"), np.array([0, -1, 1, -1, -1, 0]) * np.pi / 2
-    q = home + np.random.default_rng(1).uniform(-0.6, 0.6, (500, 6))
+    q = home + np.random.default_rng(1).uniform(-0.4, 0.4, (500, 6))  # short of a singularity
     assert rd.IKSeeds(tool, home, 0.7).ik(tool.pose(q)).q == pytest.approx(q, abs=1e-3)

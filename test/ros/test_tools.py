@@ -2,39 +2,26 @@
 
 import os
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from browser import command
 
 from robodyn_ros import RobodynWarning
 from robodyn_ros.cli.main import main
 from robodyn_ros.recording.reading import read_log
 
 
-@contextmanager
-def command(arm, *words):
-    with subprocess.Popen(
-        [sys.executable, "-m", "robodyn_ros.cli", *map(str, words)],
-        env=arm.client.domain.environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 def test_excite_send_record_identify_and_plot(robodyn, tmp_path, capsys):
     plant = {"payload.mass": 0.8, "payload.com": [0, 0.02, 0.05], "friction.coulomb": 0.4}
     arm = robodyn(armature=0.1, simulator={**plant, "rate": 250})
+    domain = arm.client.domain.environment
     motion, closed, killed = tmp_path / "e.csv", tmp_path / "closed", tmp_path / "killed"
     assert main(["excite", "--urdf", "panda", "--seconds", "8", "--out", str(motion)]) == 0
-    with command(arm, "record", closed) as first, command(arm, "record", killed) as second:
+    with (
+        command("record", closed, env=domain) as first,
+        command("record", killed, env=domain) as second,
+    ):
         for recorder in first, second:
             os.set_blocking(recorder.stdout.fileno(), False)
             said = b""
@@ -42,7 +29,7 @@ def test_excite_send_record_identify_and_plot(robodyn, tmp_path, capsys):
                 assert recorder.poll() is None
                 arm.advance(0.1)
                 said += recorder.stdout.buffer.read() or b""
-        with command(arm, "send", motion) as sender:
+        with command("send", motion, env=domain) as sender:
             assert sender.wait() == 0
         trace = arm.advance(8.2)
         first.send_signal(signal.SIGTERM)

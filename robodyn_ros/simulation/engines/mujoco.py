@@ -17,7 +17,7 @@ from .foreign import Tree, engine_urdf, refuse_lacking
 try:
     import mujoco
 except ImportError:
-    raise missing_extra("engine mujoco", "mujoco") from None
+    raise missing_extra("engine mujoco", "mujoco", "mujoco") from None
 
 _BRAKED = 1e9  # armature
 _RADIUS = 1e-3  # m, of the sphere for a point of contact. The surfaces are that much farther in.

@@ -1,0 +1,81 @@
+"""The viewer, in a real browser."""
+
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from browser import command, page_at, shows
+from description.samples import frame, joint, link, robot
+from logs import write_csv
+from matplotlib.image import imread
+from motions import HOME
+
+RED = '<material name="red"><color rgba="1 0 0 1"/></material>'
+
+
+def pixels(page, colour):
+    """Where the scene is plainly of this primary colour, as rows of y and x."""
+    image = imread(io.BytesIO(page.screenshot()))[:, :560, :3]
+    others = np.delete(image, colour, axis=2).max(axis=2)
+    return np.argwhere((image[..., colour] > 0.45) & (others < 0.5 * image[..., colour]))
+
+
+def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
+    trimesh = pytest.importorskip("trimesh")
+    (tmp_path / "meshes").mkdir()
+    trimesh.creation.box([100, 100, 100]).export(tmp_path / "meshes" / "cube.stl")
+
+    def with_mesh(name, file):
+        mesh = f'<mesh filename="package://mine/meshes/{file}" scale="0.002 0.002 0.002"/>'
+        visual = f"<visual><geometry>{mesh}</geometry>{RED}</visual>"
+        return link(name).replace("</link>", f"{visual}</link>")
+
+    name = "<img src=x onerror=alert(1)>"
+    parts = [frame("base"), with_mesh("a", "missing.stl"), with_mesh("b", "cube.stl")]
+    parts += [joint(name.replace("<", "&lt;"), "base", "a", inside='<axis xyz="0 0 1"/>')]
+    parts += [joint("j", "a", "b", inside='<origin xyz="0.5 0 0.3"/>')]
+    (tmp_path / "mine.urdf").write_text(robot(*parts))
+    q = np.array([[0.0, 0.0], [0.0, 0.0]])
+    log = write_csv(tmp_path / "log.csv", [name, "j"], np.array([0, 1.0]), q, q, q + 42)
+    with command("view", log, "--urdf", tmp_path / "mine.urdf", "--tool-frame", "b") as viewer:
+        url = viewer.stdout.readline().split()[-1]
+        assert url.startswith("http://127.0.0.1:")
+        with page_at(url) as page:
+            shows(page, "42.0 of 100")
+            assert page.get_by_text(name).count() == 1 and not page.locator("img[src=x]").count()
+            assert any(len(pixels(page, 0)) > 2000 for _ in range(30))
+
+
+def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
+    arm = robodyn(controller={"collision.reaction": "stop"}, simulator={"rate": 250})
+    environment, topic = arm.client.domain.environment, "/robodyn_controller/target_pose"
+    with command("view", env=environment) as passive:
+        passive.stdout.readline()
+        with command("view", "--interactive", env=environment) as viewer:
+            url = viewer.stdout.readline().split()[-1]
+            while arm.node.count_publishers(topic) < 2:  # the fixture has one of its own
+                arm.advance(0.05)
+            assert arm.node.count_publishers(topic) == 2
+            passive.kill()
+            with page_at(url) as page:
+                shows(page, "joint mode, active")
+                red = next(x for _ in range(30) if len(x := pixels(page, 0)) > 100)
+                y, x = red[red[:, 1] < red[:, 1].min() + 15].mean(axis=0)  # the tip of an arrow
+                page.mouse.move(x, y)
+                page.mouse.down()
+                page.mouse.move(x - 15, y + 5, steps=2)
+                page.mouse.up()
+                arm.client.report("robodyn_controller", goals_accepted="1")
+                assert np.abs(arm.advance(1.0).positions[-1] - HOME).max() > 0.01
+                arm.push([30, 0, 0], 1.0)
+                arm.advance(0.3)
+                shows(page, "fault: a collision")
+                shows(page, "30.0 N")
+
+
+def test_without_the_extra_it_says_what_to_install():
+    code = "import sys; sys.modules['viser'] = None; import robodyn_ros.cli.__main__"
+    done = subprocess.run([sys.executable, "-c", code, "view"], capture_output=True, text=True)
+    assert done.returncode == 1 and "pip install viser" in done.stderr
