@@ -13,8 +13,9 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Each of the many nodes would compile the source anew where Python writes no bytecode itself.
 PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2
+BENCHES := $(addprefix bench-,control tracking contact engines learning algorithms)
 
-.PHONY: demo test test-gazebo lint bench bench-control bench-tracking
+.PHONY: demo test test-gazebo lint bench $(BENCHES)
 
 demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
@@ -34,7 +35,7 @@ lint: $(VENV)/.lint
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks.library $(ARGS)
 
-bench-control bench-tracking: bench-%: $(VENV)/.package
+$(BENCHES): bench-%: $(VENV)/.test
 	$(BIN)/python -m benchmarks.$* $(ARGS)
 
 $(VENV)/.package: setup.py

@@ -1,4 +1,4 @@
-"""Writes results between their markers in docs/performance.md."""
+"""Writes results between their markers in a page of the docs."""
 
 import os
 import platform
@@ -37,10 +37,10 @@ def machine(*packages: str) -> str:
     )
 
 
-def report(section: str, text: str, *, write: bool) -> None:
+def report(section: str, text: str, *, write: bool = True, page: str = "performance.md") -> None:
     print(f"\n{text}\n", flush=True)
     if write:
-        path, start, end = DOCS / "performance.md", f"<!-- {section} -->", "<!-- end -->"
+        path, start, end = DOCS / page, f"<!-- {section} -->", "<!-- end -->"
         before, rest = path.read_text().split(start)
-        page = f"{before}{start}\n{text}\n{rest[rest.index(end) :]}"
-        write_new(path, page.encode(), overwrite=True)
+        whole = f"{before}{start}\n{text}\n{rest[rest.index(end) :]}"
+        write_new(path, whole.encode(), overwrite=True)

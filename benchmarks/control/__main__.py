@@ -17,7 +17,7 @@ def main() -> None:
         rows.extend(new)
         print("\n".join(map("  ".join, new)), flush=True)
 
-    add(runs.control_step())
+    add(*map(runs.control_step, ("joint", "impedance", "hybrid", "guide")))
     add(*runs.round_trips(seconds))
     try:
         # In a process of its own, since Fast DDS lists the network's interfaces only once.

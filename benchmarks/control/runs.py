@@ -10,7 +10,9 @@ from time import perf_counter
 
 import numpy as np
 
-from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.control.goals import JointGoal, WrenchGoal
+from robodyn_ros.demos import polish
+from robodyn_ros.demos.steps import tool_poses
 from robodyn_ros.motion import Spline, State, Waypoints
 from robodyn_ros.ros import CONTROLLER
 from robodyn_ros.ros.client import Client
@@ -71,20 +73,31 @@ def _move(rig: Rig) -> float:
     return float(np.abs(trace.positions - wanted).max())
 
 
-def control_step() -> Row:
+def control_step(mode: str) -> Row:
+    """With a sensor heard, collisions watched for, and in hybrid mode a force on a surface."""
     times: list[float] = []
-    for _ in range(20):
-        rig = LocalRig(PANDA)
+    for _ in range(10):
+        rig = LocalRig(PANDA, {"mode": mode, "collision.reaction": "stop", "wrench_timeout": 60})
+        start = tool_poses(rig, rig.advance(0.2).positions[-1])
 
         def timed(*arguments: object, step=rig.supervisor.step) -> object:
-            start = perf_counter()
+            before = perf_counter()
             command = step(*arguments)
-            times.append(perf_counter() - start)
+            times.append(perf_counter() - before)
             return command
 
         rig.supervisor.step = timed
-        _move(rig)
-    return spread("The control step alone, from a state to its command", times)
+        if mode == "hybrid":
+            rig.alter({"contact.planes": polish.surface_under(start)})
+            rig.send(WrenchGoal(np.array([0, 0, -polish.FORCE, 0, 0, 0])))
+            rig.send(polish.raster_from(start))
+        elif mode == "guide":
+            rig.push([0, 2, 0], 1.5)
+        else:
+            rig.send(JointGoal(NAMES, Waypoints(np.array([1.5]), HOME[None] + 0.8)))
+        rig.advance(1.5)
+        assert rig.status.law == mode, rig.fault
+    return spread(f"The step alone, from a state to its command: `{mode}`", times)
 
 
 def round_trips(seconds: int, hosts: Sequence[str | None] = (None, None)) -> list[Row]:

@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from mcap import records
-from mcap.stream_reader import StreamReader
-from rosbags.rosbag2 import Reader
-from rosbags.typesys import Stores, get_typestore
 
 from ..errors import ArgumentError, RobodynError, RobodynWarning, unknown_name
 from .cdr import JointStateReader, read_wrench
 from .log import Log, Progress, Series, require_few
+
+try:
+    from mcap import records
+    from mcap.stream_reader import StreamReader
+    from rosbags.rosbag2 import Reader
+    from rosbags.typesys import Stores, get_typestore
+except ImportError:  # rosdep cannot bring them
+    raise RobodynError("bags need two packages: run `pip install rosbags mcap`") from None
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 STATE, WRENCH = "sensor_msgs/msg/JointState", "geometry_msgs/msg/WrenchStamped"

@@ -5,7 +5,6 @@ from copy import deepcopy
 from pathlib import Path
 
 import yaml
-from mcap.writer import CompressionType, Writer
 
 from ..errors import ArgumentError
 from ..files import write_new
@@ -31,6 +30,8 @@ class BagWriter:
             raise ArgumentError(f"{folder} exists; choose another name") from None
         except OSError as error:
             raise ArgumentError(f"cannot write {folder}: {error.strerror}") from None
+        from mcap.writer import CompressionType, Writer  # after bag.py has said if it is missing
+
         self._writer = Writer(self._file, compression=CompressionType.NONE)
         self._writer.start(profile="ros2")
         self._schemas: dict[str, int] = {}

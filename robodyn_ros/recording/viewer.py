@@ -49,7 +49,7 @@ class Viewer:
         self._size = max(
             float(np.linalg.norm(np.diff(skeleton(arm, self._q), axis=1), axis=2).sum()), 0.1
         )
-        self.server.initial_camera.position = self._size * np.array([0.62, 0.56, 0.5])
+        self.server.initial_camera.position = self._size * np.array([0.8, 0.8, 0.65])
         self.server.initial_camera.look_at = self._size * np.array([0.1, 0.06, 0.26])
         scene.configure_default_lights(cast_shadow=False)  # which are slow without a GPU
         scene.add_grid("/floor", 2 * self._size, 2 * self._size, cell_size=0.1, section_size=0.5)

@@ -72,6 +72,10 @@ def gravity(model: Model) -> Recipe:
 def mass_matrix(model: Model) -> Recipe:
     if sum(1 for i in range(len(model.bodies)) for _ in model.lineage(i)) > _CRBA_BUDGET:
         return _by_columns(lambda m, q, a: [derivatives.mass_times(m, q, a)], model, (), 1)
+    return by_crba(model)
+
+
+def by_crba(model: Model) -> Recipe:
     return Recipe(
         lambda m, q: [[x for row in crba(m, q) for x in row]],
         state_shapes(model),

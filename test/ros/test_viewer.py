@@ -18,6 +18,7 @@ RED = '<material name="red"><color rgba="1 0 0 1"/></material>'
 def pixels(page, colour):
     """Where the scene is plainly of this primary colour, as rows of y and x."""
     image = imread(io.BytesIO(page.screenshot()))[:, :560, :3]
+    image[:, :40] = 1.0  # where viser warns of slow graphics
     others = np.delete(image, colour, axis=2).max(axis=2)
     return np.argwhere((image[..., colour] > 0.45) & (others < 0.5 * image[..., colour]))
 
@@ -28,14 +29,14 @@ def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
     trimesh.creation.box([100, 100, 100]).export(tmp_path / "meshes" / "cube.stl")
 
     def with_mesh(name, file):
-        mesh = f'<mesh filename="package://mine/meshes/{file}" scale="0.002 0.002 0.002"/>'
+        mesh = f'<mesh filename="package://mine/meshes/{file}" scale="0.001 0.001 0.001"/>'
         visual = f"<visual><geometry>{mesh}</geometry>{RED}</visual>"
         return link(name).replace("</link>", f"{visual}</link>")
 
     name = "<img src=x onerror=alert(1)>"
     parts = [frame("base"), with_mesh("a", "missing.stl"), with_mesh("b", "cube.stl")]
     parts += [joint(name.replace("<", "&lt;"), "base", "a", inside='<axis xyz="0 0 1"/>')]
-    parts += [joint("j", "a", "b", inside='<origin xyz="0.5 0 0.3"/>')]
+    parts += [joint("j", "a", "b", inside='<origin xyz="0.2 0 0.2"/>')]
     (tmp_path / "mine.urdf").write_text(robot(*parts))
     q = np.array([[0.0, 0.0], [0.0, 0.0]])
     log = write_csv(tmp_path / "log.csv", [name, "j"], np.array([0, 1.0]), q, q, q + 42)
@@ -45,7 +46,7 @@ def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
         with page_at(url) as page:
             shows(page, "42.0 of 100")
             assert page.get_by_text(name).count() == 1 and not page.locator("img[src=x]").count()
-            assert any(len(pixels(page, 0)) > 2000 for _ in range(30))
+            assert any(len(pixels(page, 0)) > 1000 for _ in range(30))
 
 
 def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
@@ -61,7 +62,7 @@ def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
             passive.kill()
             with page_at(url) as page:
                 shows(page, "joint mode, active")
-                red = next(x for _ in range(30) if len(x := pixels(page, 0)) > 100)
+                red = next(x for _ in range(30) if len(x := pixels(page, 0)) > 60)
                 y, x = red[red[:, 1] < red[:, 1].min() + 15].mean(axis=0)  # the tip of an arrow
                 page.mouse.move(x, y)
                 page.mouse.down()
