@@ -76,7 +76,8 @@ def _crossings() -> str:
         return 1 + max((n for n in range(2, 21) if cost("crba", n) < cost("aba", n)), default=1)
 
     by_count = last_win(lambda name, n: sum(_robot(n).formulation(name).forward_cost[:2]))
-    return f"ABA is ahead of CRBA from N = {by_count} in operations, and from N = {last_win(_seconds)} in time."
+    by_time = last_win(_seconds)
+    return f"ABA overtakes CRBA at N = {by_count} in operations, and at N = {by_time} in time."
 
 
 def _errors(slope: object, start: np.ndarray, seconds: float) -> dict[str, np.ndarray]:

@@ -3,7 +3,7 @@
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import perf_counter
@@ -73,20 +73,27 @@ def _move(rig: Rig) -> float:
     return float(np.abs(trace.positions - wanted).max())
 
 
-def control_step(mode: str) -> Row:
+def _timed(call: Callable[..., object], times: list[float]) -> Callable[..., object]:
+    def timed(*arguments: object) -> object:
+        start = perf_counter()
+        result = call(*arguments)
+        times.append(perf_counter() - start)
+        return result
+
+    return timed
+
+
+def control_steps(mode: str) -> list[Row]:
     """With a sensor heard, collisions watched for, and in hybrid mode a force on a surface."""
-    times: list[float] = []
-    for _ in range(10):
+    compiled: list[float] = []
+    whole: list[float] = []
+    for turn in range(20):
         rig = LocalRig(PANDA, {"mode": mode, "collision.reaction": "stop", "wrench_timeout": 60})
-        start = tool_poses(rig, rig.advance(0.2).positions[-1])
-
-        def timed(*arguments: object, step=rig.supervisor.step) -> object:
-            before = perf_counter()
-            command = step(*arguments)
-            times.append(perf_counter() - before)
-            return command
-
-        rig.supervisor.step = timed
+        start, supervisor = tool_poses(rig, rig.advance(0.2).positions[-1]), rig.supervisor
+        if turn % 2:
+            supervisor._tracker._step = _timed(supervisor._tracker._step, compiled)
+        else:
+            supervisor.step = _timed(supervisor.step, whole)
         if mode == "hybrid":
             rig.alter({"contact.planes": polish.surface_under(start)})
             rig.send(WrenchGoal(np.array([0, 0, -polish.FORCE, 0, 0, 0])))
@@ -97,7 +104,10 @@ def control_step(mode: str) -> Row:
             rig.send(JointGoal(NAMES, Waypoints(np.array([1.5]), HOME[None] + 0.8)))
         rig.advance(1.5)
         assert rig.status.law == mode, rig.fault
-    return spread(f"The step alone, from a state to its command: `{mode}`", times)
+    return [
+        spread(f"`{mode}`: the compiled step", compiled),
+        spread("and with the Python around it", whole),
+    ]
 
 
 def round_trips(seconds: int, hosts: Sequence[str | None] = (None, None)) -> list[Row]:

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from operator import itemgetter, sub
+from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ class JointStates:
             if i not in arm.joints and model.bodies[i].joint.nq == 1
         }
         self._close = arm.robot._compiled.function(assembly) if model.closures else None
+        self._places = [*enumerate(arm.q_indices)]
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._parts: dict[int, tuple[float, float]] = {}
         self._raw: tuple[tuple[float, ...], tuple[float, ...] | None] = (), None
@@ -89,22 +90,22 @@ class JointStates:
         else:
             self._take_others(layout, positions)
             return Verdict.INCOMPLETE
-        if not sum(map(abs, q)) < _LARGEST:
+        if not math.hypot(*q) < _LARGEST:
             name = next(
                 (n for n, x in zip(self._arm.names, q, strict=True) if not abs(x) < 1e4), ""
             )
             self.trouble = f"the position of joint {name!r} is not finite"
             return Verdict.BROKEN
-        if v is not None and not sum(map(abs, v)) < _LARGEST:
+        if v is not None and not math.hypot(*v) < _LARGEST:
             v = None
         if stamp == self.stamp and (q, v) == self._raw and self._knows_velocity:
             return Verdict.REPEATED
         verdict = self._advance(stamp, q, v, now) if self.count else self._begin(stamp, q, v, now)
-        if verdict is not Verdict.DOUBTFUL:
+        if layout.others and verdict is not Verdict.DOUBTFUL:
             self._take_others(layout, positions)
         if self._with_efforts:
             picked = layout.pick(efforts) if layout.pick and len(efforts) == len(names) else ()
-            self.efforts = picked if sum(map(abs, picked)) < _LARGEST else ()
+            self.efforts = picked if math.hypot(*picked) < _LARGEST else ()
         return verdict
 
     def _lay_out(self, names: tuple[str, ...]) -> _Layout:
@@ -165,7 +166,7 @@ class JointStates:
         doubt = None
         if not 0 <= elapsed <= self._timeout + self._ahead:
             doubt = Verdict.CLOCK_JUMPED, f"the stamps jumped by {elapsed:.3g} s"
-        elif max(map(abs, map(sub, q, self.q))) > _JUMP:
+        elif math.dist(q, self.q) > _JUMP:
             q, turns, doubt = self._explain(raw, dt)
         if not doubt and v is None and not self.estimated:
             doubt = Verdict.FRESH, "a state came without velocities"
@@ -220,7 +221,7 @@ class JointStates:
         self.count += 1
         self._doubts = 0
         posture = self.posture
-        for at, x in zip(self._arm.q_indices, q, strict=True):
-            posture[at] = x
+        for k, at in self._places:
+            posture[at] = q[k]
         if self._close:  # passive joints often have no encoder
             posture[:] = self._close(posture, self._arm.passive, self._arm.passive)[0].tolist()

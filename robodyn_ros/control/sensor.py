@@ -42,7 +42,7 @@ class Sensor:
 
     def hear(self, frame_id: str, wrench: Sequence[float], time: float) -> None:
         """A reading that is not finite is passed over, and so goes stale."""
-        if sum(map(abs, wrench)) < _LARGEST:
+        if math.hypot(*wrench) < _LARGEST:
             if frame_id != self._frame_id:
                 self._frame_id = frame_id
                 self._mount()
