@@ -1,4 +1,8 @@
 import pytest
+from extras import needs
 
-FOREIGN = ["mujoco", pytest.param("gazebo", marks=pytest.mark.gazebo)]
+FOREIGN = [
+    pytest.param("mujoco", marks=needs("mujoco")),
+    pytest.param("gazebo", marks=pytest.mark.gazebo),
+]
 ENGINES = ["builtin", *FOREIGN]

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from extras import needs
 
 from robodyn_ros.cli import demo
 from robodyn_ros.cli.main import main
@@ -96,6 +97,7 @@ def test_polishing_and_guiding(without_ros, tmp_path, capsys, name):
     assert force < 0.5 and path < 1 and held < 0.01 and replayed < 10
 
 
+@needs("sklearn", "toppra")
 def test_learning_on_the_two_link_arm(tmp_path, capsys):
     assert main(["demo", "learn", "--urdf", "two_link", "--out", str(tmp_path)]) == 0
     output = capsys.readouterr().out

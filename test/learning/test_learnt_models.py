@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from extras import needs
 from logs import CENTRE, MASS, friction, pinocchio_log, write_csv
 from motions import HOME, SWEEP, move, quintic
 
@@ -28,6 +29,7 @@ def learnt(tmp_path_factory):
     return folder / "fit.yaml"
 
 
+@needs("sklearn", "toppra")
 def test_the_network_tracks_better_again(learnt):
     plant = {"payload.mass": MASS, "payload.com": CENTRE, "armature": 0.1, **DRAG}
     plant |= dict(zip(("friction.viscous", "friction.coulomb"), friction(7), strict=True))
@@ -41,6 +43,7 @@ def test_the_network_tracks_better_again(learnt):
     assert errors[1] < 0.7 * errors[0]
 
 
+@needs("sklearn", "toppra")
 def test_it_is_bounded_and_fades_away_from_its_data(learnt):
     path, names = learnt.with_suffix(".npz"), rd.load("panda").joint_names
     residual, stored = read_residual(str(path), names), np.load(path, allow_pickle=False)
@@ -65,12 +68,14 @@ def test_it_is_bounded_and_fades_away_from_its_data(learnt):
         ({"bias": np.array([print] * 7)}, "Object arrays"),
     ],
 )
+@needs("sklearn", "toppra")
 def test_a_bad_network_is_refused(learnt, tmp_path, change, cause):
     np.savez(tmp_path / "bad.npz", **{**np.load(learnt.with_suffix(".npz")), **change})
     with pytest.raises(rd.ArgumentError, match=cause):
         LocalRig({"urdf": "panda"}, {"residual": str(tmp_path / "bad.npz")})
 
 
+@needs("sklearn", "toppra")
 def test_a_motion_is_retimed_to_what_the_real_arm_can_follow(learnt):
     arm, path = (
         rd.load_fitted(learnt),

@@ -3,6 +3,7 @@ import sys
 import numpy as np
 import pytest
 from description.samples import pendulum
+from extras import needs
 from motions import HOME, PANDA, SWEEP
 from oracle import Oracle
 
@@ -16,6 +17,7 @@ PATH = [HOME, HOME + 0.5 * SWEEP, HOME + 0.5 * SWEEP, HOME + np.array([1.5, 0.2,
 
 
 @pytest.mark.parametrize(("speed", "seconds"), [(np.inf, 2 * 1.5**0.5), (0.5, 3.5)])
+@needs("toppra")
 def test_one_joint_goes_bang_bang_or_cruises(speed, seconds):
     robot = rd.load(pendulum()).with_gravity([0, 0, 0])  # with an inertia of 1.375
     found = rd.retime(robot, [[0], [1.5]], velocity_limit=speed, effort_limit=1.375)
@@ -23,6 +25,7 @@ def test_one_joint_goes_bang_bang_or_cruises(speed, seconds):
     assert found.positions[[0, -1], 0] == pytest.approx([0, 1.5])
 
 
+@needs("toppra")
 def test_some_limit_is_always_reached_and_none_is_passed():
     robot = rd.load("panda")
     oracle, (times, q, v, a) = Oracle(urdf_text("panda"), robot.joint_names), rd.retime(robot, PATH)
@@ -36,6 +39,7 @@ def test_some_limit_is_always_reached_and_none_is_passed():
     )
 
 
+@needs("toppra")
 def test_the_controller_follows_it():
     rig = LocalRig(PANDA)
     robot = rig.arm.robot
@@ -56,6 +60,7 @@ def test_the_controller_follows_it():
         (PATH, {"velocity_limit": 0}, "must be positive"),
     ],
 )
+@needs("toppra")
 def test_refusals(path, options, cause):
     with pytest.raises(rd.RobodynError, match=cause):
         rd.retime(rd.load("panda"), path, **options)

@@ -6,12 +6,14 @@ import signal
 import numpy as np
 import pytest
 from browser import command
+from extras import needs
 
 from robodyn_ros import RobodynWarning
 from robodyn_ros.cli.main import main
 from robodyn_ros.recording.reading import read_log
 
 
+@needs("rosbags", "mcap")
 def test_excite_send_record_identify_and_plot(robodyn, tmp_path, capsys):
     plant = {"payload.mass": 0.8, "payload.com": [0, 0.02, 0.05], "friction.coulomb": 0.4}
     arm = robodyn(armature=0.1, simulator={**plant, "rate": 250})

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 from browser import command, page_at, shows
 from description.samples import frame, joint, link, robot
+from extras import needs
 from logs import write_csv
 from matplotlib.image import imread
 from motions import HOME
@@ -23,8 +23,10 @@ def pixels(page, colour):
     return np.argwhere((image[..., colour] > 0.45) & (others < 0.5 * image[..., colour]))
 
 
+@needs("viser", "trimesh")
 def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
-    trimesh = pytest.importorskip("trimesh")
+    import trimesh
+
     (tmp_path / "meshes").mkdir()
     trimesh.creation.box([100, 100, 100]).export(tmp_path / "meshes" / "cube.stl")
 
@@ -49,6 +51,7 @@ def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
             assert any(len(pixels(page, 0)) > 1000 for _ in range(30))
 
 
+@needs("viser", "trimesh")
 def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
     arm = robodyn(controller={"collision.reaction": "stop"}, simulator={"rate": 250})
     environment, topic = arm.client.domain.environment, "/robodyn_controller/target_pose"

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from contact import floor, press, ready, reference
 from engines import FOREIGN
+from extras import needs
 from motions import HOME, published
 from oracle import assert_close
 
@@ -63,6 +64,7 @@ def test_a_mimic_is_driven_with_its_leader_and_a_reset_starts_over(shared_robots
 
 
 @pytest.mark.parametrize("name", ["panda", "ur5e"])
+@needs("mujoco")
 def test_a_force_is_regulated_against_the_contact_of_mujoco(name):
     rig = ready(name, {"mode": "hybrid"}, {"engine": "mujoco", "noise.force": 0.2})
     start = reference(rig)

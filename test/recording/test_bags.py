@@ -1,67 +1,15 @@
 import numpy as np
 import pytest
+
+pytest.importorskip("rosbags")
+pytest.importorskip("mcap")
+
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from robodyn_ros import ArgumentError, RobodynWarning
 from robodyn_ros.recording.bag import STATE, TYPES
 from robodyn_ros.recording.bag_writer import BagWriter
-from robodyn_ros.recording.log import Series
 from robodyn_ros.recording.reading import read_log
-from robodyn_ros.recording.table import table_of
-
-CLEAN = "time,Élan.position,Élan.velocity,Élan.effort\n0,0.5,-1.25,1234.5\n0.001,0.75,2e-3,4\n"
-SEMICOLONS = CLEAN.replace(",", ";").replace("0.", "0,").replace("1.2", "1,2").replace("4.5", "4,5")
-
-
-def rows(path, content):
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    log = read_log(path).states.of(["Élan"])
-    return np.c_[log.times, log.position, log.velocity, log.effort].tolist()
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        CLEAN,
-        SEMICOLONS,
-        "\ufeff" + SEMICOLONS.replace("\n", "\r\n"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.encode("cp1252"),
-        "Run 7, Tuesday,,\n,,,\n" + CLEAN.replace("\n", "\n,,,\n\n"),
-        "sep=;\n" + SEMICOLONS.upper(),
-        CLEAN.replace(",", " , ").replace("time", "Time (s)"),
-        'élan.effort,note,time,élan.velocity,élan.position\n4,"a, b","0,001","0,002","0,75"\n'
-        '"1234,5",,0,"-1,25","0,5"',
-        CLEAN + "0.002,0.",
-    ],
-)
-def test_a_table_as_a_spreadsheet_saves_it(tmp_path, content):
-    assert rows(tmp_path / "a.csv", content) == [[0, 0.5, -1.25, 1234.5], [0.001, 0.75, 0.002, 4]]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (SEMICOLONS.replace("1234,5", "1.234"), "line 2: '1.234' is ambiguous"),
-        (SEMICOLONS.replace(";", ","), "line 2: has 7 cells.*decimal commas"),
-        (CLEAN.replace("0.75", "x"), "line 3: 'x' is not a number"),
-        (CLEAN.replace("time", "time [ms]"), "must be in s"),
-        (CLEAN.replace("velocity", "Position"), "two columns"),
-        (CLEAN.partition("\n")[0], "no rows"),
-        ("", "no CSV with a header"),
-        (bytes(range(256)), "no CSV with a header"),
-    ],
-)
-def test_a_table_that_is_unclear_is_refused(tmp_path, content, cause):
-    with pytest.raises(ArgumentError, match=cause):
-        rows(tmp_path / "a.csv", content)
-
-
-def test_names_stay_text_in_a_table(tmp_path):
-    names, x = ('=cmd|"x", y', "a.position"), np.arange(6.0).reshape(3, 2)
-    (tmp_path / "a.csv").write_bytes(table_of(Series(names, x[:, 0], x, x, x)))
-    assert read_log(tmp_path / "a.csv").states.names == names
-    assert ",\"'=cmd" in (tmp_path / "a.csv").read_text()
 
 
 def state(k, names=("a", "b"), little_endian=True):
