@@ -26,6 +26,10 @@ def file_report(found: Examination, doubts: dict[Kind, list[Doubt]]) -> dict[str
         "moving_mass": math.fsum(links[k.name].mass for k in model.links if k.body != WORLD),
         "links": [{"name": link.name, "mass": link.mass} for link in links.values()],
         "joints": [_joint_entry(joint) for joint in joints.values()],
+        "closures": [
+            {"name": loop.name, "first": loop.first, "second": loop.second}
+            for loop in model.closures
+        ],
         "doubts": [
             {
                 "kind": kind.name.lower(),
@@ -63,6 +67,8 @@ def _summary(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['name'] or 'A robot without a name'}, from {report['file']}"
     yield f"links: {len(report['links'])}, nq: {report['nq']}, nv: {report['nv']}{base}"
     yield f"mass: {report['mass']:.6g} kg, of which {report['moving_mass']:.6g} kg moves"
+    for loop in report["closures"]:
+        yield "closed loop {name}: joins {first} and {second}".format(**loop)
 
 
 def _tree(report: dict[str, Any]) -> Iterator[str]:

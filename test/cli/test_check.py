@@ -49,6 +49,10 @@ def test_text_shows_the_tree_the_limits_and_each_consequence(run):
     assert lines[-1] == "link 'a' (breaks the triangle inequality)"
 
 
+def test_closed_loops_are_listed(run):
+    assert "closed loop pin: joins coupler_end and rocker_end" in run("four_bar")
+
+
 def test_json_is_strict_and_versioned(run):
     report = run(pendulum(limit="", arm=frame("arm")), "--json")
     assert (report["format_version"], report["joint_names"]) == (1, ["j"])

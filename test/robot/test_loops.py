@@ -113,12 +113,13 @@ def test_the_torques_of_any_sufficient_joints_give_the_motion(backend, actuated)
         robot.actuated_dynamics(q, v, a, ["left_shoulder"])
 
 
-def test_closures_may_stand_in_a_file_beside_the_urdf(tmp_path):
-    (tmp_path / "mine.urdf").write_text(OPEN)
-    assert rd.load(tmp_path / "mine.urdf").closure_names == ()
+@pytest.mark.parametrize("name", ["mine.urdf", "mine.urdf.xacro"])
+def test_closures_may_stand_in_a_file_beside_the_urdf(tmp_path, name):
+    (path := tmp_path / name).write_text(OPEN)
+    assert rd.load(path).closure_names == ()
     (tmp_path / "mine.closures.xml").write_text(CLOSURES)
-    assert rd.load(tmp_path / "mine.urdf").closure_names == ("pin",)
-    assert rd.load(urdf_text(tmp_path / "mine.urdf")).closure_names == ("pin",)
+    assert rd.load(path).closure_names == ("pin",)
+    assert rd.load(urdf_text(path)).closure_names == ("pin",)
 
 
 @pytest.mark.parametrize(
