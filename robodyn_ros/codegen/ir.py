@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ..scalar.graph import LEAVES, Block, Loop
 from .instructions import Instructions, declarations, literal
-from .program import Program, Steps, blocks, loop_flags
+from .program import Program, Steps, blocks, flow_flags
 
 _PIECE = 600  # operations
 _STACK = 65536  # bytes of scratch; more comes from the heap
@@ -39,7 +39,7 @@ class _Module:
         self._pieces = {block: _cut(block) for block in blocks(program.steps)}
         pieces = [piece for cut in self._pieces.values() for piece in cut]
         self._names = {piece: f"@piece{number}" for number, piece in enumerate(pieces)}
-        shared = dict.fromkeys(loop_flags(program.steps))
+        shared = dict.fromkeys(flow_flags(program.steps))
         for piece in pieces:
             shared.update(dict.fromkeys(self._from_scratch(piece)))
         self.slots = {index: lanes * slot for slot, index in enumerate(shared)}
@@ -84,17 +84,19 @@ class _Module:
 
     def _run(self, code: Instructions, steps: Steps, column: int) -> None:
         for step in steps:
-            if isinstance(step, Loop):
-                label = f"loop{len(code.lines)}"
-                code.lines.append(f"br label %{label}\n{label}:")
-                self._run(code, step.steps, column)
-                done = code.all_positive(code.load("%scratch", self.slots[step.done], changes=True))
-                code.lines.append(f"br i1 {done}, label %{label}.end, label %{label}\n{label}.end:")
-            else:
+            if isinstance(step, Block):
                 arguments = _PIECE_PARAMETERS.replace("%column", str(column))
                 code.lines += [
                     f"call void {self._names[p]}({arguments})" for p in self._pieces[step]
                 ]
+                continue
+            body, test, end = (f"{name}{len(code.lines)}" for name in ("body", "test", "end"))
+            loops = isinstance(step, Loop)
+            code.lines.append(f"br label %{body if loops else test}\n{body}:")
+            self._run(code, step.steps, column)
+            code.lines.append(f"br label %{test if loops else end}\n{test}:")
+            done = code.all_positive(code.load("%scratch", self.slots[step.done], changes=True))
+            code.lines.append(f"br i1 {done}, label %{end}, label %{body}\n{end}:")
 
 
 class _Piece:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from ..scalar import Scalars, Symbol
-from ..scalar.graph import LEAVES, Block, Graph, Loop, Node
+from ..scalar.graph import LEAVES, Block, Graph, Node, Step
 
 Shape: TypeAlias = tuple[int, ...]
-Steps: TypeAlias = Sequence[Block | Loop]
+Steps: TypeAlias = Sequence[Step]
 
 
 @dataclass(frozen=True)
@@ -82,10 +82,10 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _walk(steps: Steps) -> Iterator[Block | Loop]:
+def _walk(steps: Steps) -> Iterator[Step]:
     for step in steps:
         yield step
-        if isinstance(step, Loop):
+        if not isinstance(step, Block):
             yield from _walk(step.steps)
 
 
@@ -94,8 +94,8 @@ def blocks(steps: Steps) -> list[Block]:
     return list(dict.fromkeys(step for step in _walk(steps) if isinstance(step, Block)))
 
 
-def loop_flags(steps: Steps) -> list[int]:
-    return [step.done for step in _walk(steps) if isinstance(step, Loop)]
+def flow_flags(steps: Steps) -> list[int]:
+    return [step.done for step in _walk(steps) if not isinstance(step, Block)]
 
 
 def _prune(graph: Graph, outputs: list[int]) -> None:
@@ -104,7 +104,7 @@ def _prune(graph: Graph, outputs: list[int]) -> None:
         for variable, reference in block.stores:
             sources.setdefault(variable, []).append(reference)
     live: set[int] = set()
-    pending = outputs + loop_flags(graph.steps)
+    pending = outputs + flow_flags(graph.steps)
     while pending:
         index = abs(pending.pop())
         if index not in live:

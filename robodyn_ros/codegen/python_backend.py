@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..scalar.graph import LEAVES, Loop
+from ..scalar.graph import LEAVES, Branch, Loop
 from .arguments import Array, conform, require_finite
 from .program import Program, Steps
 
@@ -51,6 +51,10 @@ def source(program: Program) -> str:
                 yield f"{indent}while True:"
                 yield from lines(step.steps, indent + " ")
                 yield f"{indent} if x{step.done} > 0: break"
+                continue
+            if isinstance(step, Branch):
+                yield f"{indent}if not x{step.done} > 0:\n{indent} pass"
+                yield from lines(step.steps, indent + " ")
                 continue
             for index in step.nodes:
                 operation, *operands = nodes[index]

@@ -1,7 +1,7 @@
 """Scalars that are either floats or symbols, so that one algorithm both runs and compiles."""
 
 from .derivative import directional_derivative
-from .flow import repeat, subroutine
+from .flow import only_if, repeat, subroutine
 from .functions import (
     atan2,
     clip,
@@ -35,6 +35,7 @@ __all__ = [
     "maximum",
     "minimum",
     "nearest_integer",
+    "only_if",
     "repeat",
     "sin",
     "sqrt",

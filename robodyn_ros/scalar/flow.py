@@ -1,10 +1,29 @@
-"""Loops and subroutines that are traced once, however often they run."""
+"""Branches, and loops and subroutines that are traced once, however often they run."""
 
 from collections.abc import Callable
 from itertools import chain, islice
 
 from .functions import maximum, where_each
-from .graph import Block, Loop, Scalar, Scalars, Symbol, graph_of
+from .graph import Branch, Loop, Scalar, Scalars, Step, Symbol, graph_of
+
+
+def only_if(flag: Scalar, then: Callable[[], Scalars], otherwise: Scalars) -> Scalars:
+    """As `where_each`, but `then` costs nothing where it is not wanted.
+
+    It must hand on nothing but its result, so it cannot be the first to call a subroutine.
+    """
+    if not isinstance(flag, Symbol):
+        return then() if flag else otherwise
+    graph = flag.graph
+    done, *results = graph.variables(1 + len(otherwise))
+    graph.assign([done, *results], [1.0 - flag, *otherwise])
+    outer, graph.steps, first = graph.steps, [], len(graph.nodes)
+    # SIMD lanes branch together.
+    graph.assign(results, where_each(flag, then(), otherwise))
+    outer.append(Branch(graph.steps, done.reference))
+    graph.steps = outer
+    graph.stop_sharing(first)
+    return results
 
 
 def repeat(step: Callable[[Scalars], tuple[Scalars, Scalar]], state: Scalars) -> Scalars:
@@ -41,7 +60,7 @@ def subroutine(function: Callable[..., Scalars]) -> Callable[..., Scalars]:
     """
     formals: list[Symbol] = []
     returned: list[Symbol] = []
-    body: list[Block | Loop] = []
+    body: list[Step] = []
 
     def call(*arguments: Scalars) -> Scalars:
         actuals = list(chain.from_iterable(arguments))

@@ -32,16 +32,27 @@ class Block:
 class Loop:
     """Run `steps` again and again, until the variable `done` is positive."""
 
-    steps: list[Block | Loop]
+    steps: list[Step]
     done: int
 
 
+@dataclass(eq=False)
+class Branch:
+    """Run `steps` once, unless the variable `done` is positive."""
+
+    steps: list[Step]
+    done: int
+
+
+Step: TypeAlias = Block | Loop | Branch
+
+
 class Graph:
-    """The nodes recorded so far, and the blocks and loops that put them in order."""
+    """The nodes recorded so far, and the steps that put them in order."""
 
     def __init__(self) -> None:
         self.nodes: list[Node] = [("constant", 0.0)]
-        self.steps: list[Block | Loop] = []
+        self.steps: list[Step] = []
         self._open = Block()
         self._indices: dict[Node, int] = {self.nodes[0]: 0}
 
@@ -57,6 +68,12 @@ class Graph:
             if node[0] not in LEAVES:
                 self._open.nodes.append(index)
         return index
+
+    def stop_sharing(self, first: int) -> None:
+        """Later work computes anew what the nodes from the index `first` on compute."""
+        for node in self.nodes[first:]:
+            if node[0] not in LEAVES:
+                self._indices.pop(node, None)
 
     def symbol(self, *node: object) -> Symbol:
         return Symbol(self, self.record(node))

@@ -14,7 +14,7 @@ from ..dynamics.loops import constrained_dynamics
 from ..integration import march
 from ..kinematics.loops import Projection, assembled
 from ..model import Model, configuration
-from ..scalar import Scalar, Scalars, clip, less, maximum, minimum, subroutine, where
+from ..scalar import Scalar, Scalars, clip, dot, less, maximum, minimum, only_if, subroutine, where
 from ..spatial import Force, Vector
 from .holding import Mode, Resistance, settle
 
@@ -53,7 +53,7 @@ def step(
     def loads_of(wrenches: Wrenches) -> Scalars:
         return [*model.gravity, *(x for _, wrench in wrenches for x in wrench)]
 
-    loads = loads_of(wrenches)
+    loads, zero = loads_of(wrenches), [0.0] * model.nv
 
     @subroutine
     def dynamics(q: Scalars, v: Scalars, tau: Scalars, inertia: Scalars, loads: Scalars) -> Scalars:
@@ -90,8 +90,9 @@ def step(
         """By one Euler step, implicit in all damping."""
         inertia, torque = [dt * joint.damping for joint in joints], drive(modes, v)
         a = solve(modes, [x * (1.0 / dt) for x in jumps(modes)], q, v, torque, inertia, loads)
-        a, closing = a[: model.nv], a[model.nv :] or [0.0] * model.nv
-        needed = rnea(model, q, v, a, wrenches)
+        a, closing = a[: model.nv], a[model.nv :] or zero
+        any_held = less(sum(mode.free for mode in modes), float(model.nv))
+        needed = only_if(any_held, lambda: rnea(model, q, v, a, wrenches), zero)
         return [v[k] + dt * a[k] for k in ks], [
             needed[k] + inertia[k] * a[k] - torque[k] - closing[k] for k in ks
         ]
@@ -107,8 +108,12 @@ def step(
     modes = settle(resist, v, foresee)
 
     # The impact that brings each held joint to its velocity, and its effect on the others.
-    zero, implicit = [0.0] * model.nv, [joint.implicit for joint in joints]
-    kick = solve(modes, jumps(modes), q, zero, zero, implicit, [0.0] * len(loads))
+    jump, implicit = jumps(modes), [joint.implicit for joint in joints]
+    kick = only_if(
+        less(0.0, dot(jump, jump)),
+        lambda: solve(modes, jump, q, zero, zero, implicit, [0.0] * len(loads))[: model.nv],
+        zero,
+    )
     kicked = [where(modes[k].free, v[k] + kick[k], modes[k].low) for k in ks]
 
     # The smooth motion.

@@ -65,6 +65,20 @@ def test_lanes_that_loop_for_different_counts(backend):
     assert (compiled(halvings, 1, 1, backend)(x) == np.ceil(np.log2(x))).all()
 
 
+def test_lanes_that_branch_differently_and_repeat_the_work_of_a_branch(backend):
+    def function(x):
+        inside = scalar.only_if(scalar.less(0.0, x[0]), lambda: [scalar.sin(x[1]) * x[0]], [x[1]])
+        return [*inside, scalar.sin(x[1]) * x[0]]
+
+    x = np.random.default_rng(0).normal(size=(64, 2))
+    x[:24, 0] = -np.abs(x[:24, 0])
+    product = np.sin(x[:, 1]) * x[:, 0]
+    wanted = np.c_[np.where(x[:, 0] > 0, product, x[:, 1]), product]
+    call = compiled(function, 2, 2, backend)
+    for found in call(x), [call(row) for row in x], [function(row.tolist()) for row in x]:
+        assert np.abs(found - wanted).max() < 1e-15
+
+
 def test_a_symbol_cannot_steer_python():
     with pytest.raises(TypeError):
         trace(lambda _, x: [[1.0 if x[0] else 0.0]], {"x": (1,)}, [(1,)])
