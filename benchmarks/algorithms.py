@@ -1,7 +1,11 @@
 """The formulations against the number of joints, and the integrators against their cost."""
 
 import io
-from timeit import repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import compress
+from timeit import timeit
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -27,22 +31,28 @@ def _robot(n: int) -> rd.Robot:
     return rd.load(chain(n).replace(general, 'xyz="0.05 0 0.1" rpy="1.1 0 0"'))
 
 
-def _seconds(name: str, n: int) -> float:
-    call, q = _robot(n).formulation(name).forward_dynamics, np.full(n, 0.3)
-    call(q, q, q)
-    return min(repeat(lambda: call(q, q, q), number=200, repeat=9)) / 200
+def _costs(name: str, sizes: Iterable[int]) -> Iterator[tuple[int, object, Callable[[], object]]]:
+    """For each size that it takes: the size, the counts, and a call."""
+    for n in sizes:
+        with suppress(rd.ModelError):
+            way, q = _robot(n).formulation(name), np.full(n, 0.3)
+            yield n, way.forward_cost, partial(way.forward_dynamics, q, q, q)
 
 
-def _measured(name: str) -> np.ndarray:
-    """Multiplications, depth and µs, by size. NaN where it refuses."""
-    rows = np.full((len(_SIZES), 3), np.nan)
-    for row, n in zip(rows, _SIZES, strict=True):
-        try:
-            cost = _robot(n).formulation(name).forward_cost
-        except rd.ModelError:
-            continue
-        row[:] = cost.multiplications, cost.depth, 1e6 * _seconds(name, n)
-    return rows.T
+def _measured(names: Iterable[str], sizes: Sequence[int]) -> dict[str, np.ndarray]:
+    """Multiplications, additions, depth and µs, by size. NaN where it refuses."""
+    found = {name: np.full((4, len(sizes)), np.nan) for name in names}
+    runs = [
+        (found[name][:, sizes.index(n)], *rest)
+        for name in found
+        for n, *rest in _costs(name, sizes)
+    ]
+    # They take turns, so that a slow spell of the machine spoils no one's best time.
+    for _ in range(41):
+        for column, cost, call in runs:
+            call()
+            column[:] = *cost, np.fmin(column[3], 1e6 * timeit(call, number=100) / 100)
+    return found
 
 
 def _cells(values: object, form: str = ",.0f") -> list[str]:
@@ -71,12 +81,12 @@ def _published() -> str:
 
 
 def _crossings() -> str:
-    def last_win(cost: object) -> int:
-        """The N from which ABA stays ahead."""
-        return 1 + max((n for n in range(2, 21) if cost("crba", n) < cost("aba", n)), default=1)
-
-    by_count = last_win(lambda name, n: sum(_robot(n).formulation(name).forward_cost[:2]))
-    by_time = last_win(_seconds)
+    sizes = range(2, 21)
+    aba, crba = _measured(("aba", "crba"), sizes).values()
+    by_count, by_time = (
+        1 + max(compress(sizes, wins), default=1)  # the N from which ABA stays ahead
+        for wins in (crba[:2].sum(axis=0) < aba[:2].sum(axis=0), crba[3] < aba[3])
+    )
     return f"ABA overtakes CRBA at N = {by_count} in operations, and at N = {by_time} in time."
 
 
@@ -101,7 +111,7 @@ def _errors(slope: object, start: np.ndarray, seconds: float) -> dict[str, np.nd
 
 
 def main() -> None:
-    measured = {name: _measured(name) for name in CATALOGUE}
+    measured = {name: x[[0, 2, 3]] for name, x in _measured(CATALOGUE, _SIZES).items()}
     titles = "Multiplications", "Depth", "Time in µs"
     tables = [
         table(

@@ -75,7 +75,7 @@ def main() -> None:
     ]
     head = ["Surface", "Panda: N RMS", "Peak, N", "Path, mm", "UR5e: N RMS", "Peak, N", "Path, mm"]
     notes = [
-        "A steady push deflects the Panda's tool by F / K within {}, and the UR5e's within {}.".format(
+        "A steady push deflects the Panda by F / K within {}, and the UR5e within {}.".format(
             *map(_deflection, _ARMS)
         ),
         f"Motion in the Panda's null space moves its tool by {_null_space()}.",

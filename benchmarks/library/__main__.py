@@ -26,14 +26,17 @@ def _calls(subjects: list[Subject], turns: int, ratios: Ratios) -> str:
     rows = []
     for subject in subjects:
         for work, field in contenders(subject).items():
-            times = race(field, turns)
-            behind = {peer: times[peer] / times[OURS] for peer in _PEERS if peer in times}
+            turn = race(field, turns)
+            times = {library: np.median(x) for library, x in turn.items()}
+            # Within each turn, since the machine's speed drifts by more than some of the gaps.
+            over_ours = {library: np.median(x / turn[OURS]) for library, x in turn.items()}
+            behind = {peer: over_ours[peer] for peer in _PEERS if peer in times}
             ratios.setdefault(subject.name, {})[work] = behind
             cells = [
                 f"{_micro(times[p])} (**{behind[p]:.1f}**)" if p in times else "" for p in _PEERS
             ]
             two = times.get(TWO_THREADS)
-            cells.append(f"{_micro(two)} ({times[OURS] / two:.2f})" if two else "")
+            cells.append(f"{_micro(two)} ({1 / over_ours[TWO_THREADS]:.2f})" if two else "")
             rows.append([subject.name, work, _micro(times[OURS]), *cells])
     return table(["Robot", "Work", "Ours, µs", *_PEERS, "Ours on two cores (gain)"], rows)
 
@@ -97,7 +100,7 @@ def main() -> None:
     if not arguments.robots.is_dir():
         parser.error(f"{arguments.robots} is not a folder; pass --robots")
     timed, solved = ([Subject(arguments.robots, n) for n in names] for names in (_TIMED, _SOLVED))
-    calls = _calls(timed, 41 if full else 9, ratios)
+    calls = _calls(timed, 101 if full else 9, ratios)
     peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
     report("calls", f"{calls}\n\n{peers} A SIMD register holds {host_lanes()} doubles.", write=full)
     report("ik", _ik(solved, 10_000 if full else 500, ratios), write=full)

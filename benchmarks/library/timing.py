@@ -37,15 +37,13 @@ def require_agreement(ours: Contender, other: Contender) -> None:
         assert error < other.tolerance, f"{other.library} differs by {error:.2g}"
 
 
-def race(contenders: Sequence[Contender], turns: int) -> dict[str, float]:
-    """The median time of a call. A library that offers several ways gets its best."""
+def race(contenders: Sequence[Contender], turns: int) -> dict[str, np.ndarray]:
+    """The time of a call in each turn. A library that offers several ways gets its best."""
     for other in contenders[1:]:
         require_agreement(contenders[0], other)
     repeats = [1 + int(_TURN / (_seconds(c, 1) * len(c.arguments))) for c in contenders]
     gc.disable()
     times = [[*map(_seconds, contenders, repeats)] for _ in range(turns)]
     gc.enable()
-    best: dict[str, float] = {}
-    for contender, median in zip(contenders, np.median(times, axis=0), strict=True):
-        best[contender.library] = min(median, best.get(contender.library, np.inf))
-    return best
+    slowest_first = np.argsort(-np.median(times, axis=0))
+    return {contenders[k].library: np.array(times)[:, k] for k in slowest_first}
