@@ -154,6 +154,8 @@ def main() -> None:
         for method, x in found.items():
             axes.loglog(*x, ".-", label=method)
         axes.set(title=title, xlabel="evaluations", ylabel="error at the end")
+        axes.set_xticks(_EVALUATIONS, map(str, _EVALUATIONS))
+        axes.set_xticks([], minor=True)
         axes.legend()
     for axes in places[:5]:
         axes.grid(alpha=0.3)

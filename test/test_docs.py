@@ -14,8 +14,13 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_the_examples_run(page):
-    done = subprocess.run([sys.executable, "-c", "".join(examples(page))], capture_output=True)
+def test_the_examples_run(page, tmp_path):
+    if "retime(" in "".join(examples(page)):
+        pytest.importorskip("toppra")
+    (tmp_path / "fitted.yaml").write_text("/**: {ros__parameters: {urdf: ur5e, armature: 0.1}}")
+    done = subprocess.run(
+        [sys.executable, "-c", "".join(examples(page))], capture_output=True, cwd=tmp_path
+    )
     assert done.returncode == 0, done.stderr.decode()
 
 
@@ -25,6 +30,6 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-def test_the_page_of_parameters_is_current():
-    made = subprocess.run([sys.executable, ROOT / "docs/parameters.py"], capture_output=True)
-    assert made.stdout == (ROOT / "docs/parameters.md").read_bytes()
+def test_the_reference_is_current():
+    made = subprocess.run([sys.executable, ROOT / "docs/reference.py"], capture_output=True)
+    assert made.stdout == (ROOT / "docs/reference.md").read_bytes()

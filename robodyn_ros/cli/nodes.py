@@ -1,14 +1,14 @@
 """The executables of the two nodes."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from textwrap import fill
 
 from ..control.settings import ControllerSettings
 from ..parameters import declarations
-from ..ros import require_ros
+from ..ros import interface, require_ros
 from ..simulation.settings import SimulatorSettings
 from .reporting import reporting
 
@@ -26,7 +26,7 @@ def _run(node: str, settings: type) -> int:
 
     def work() -> int:
         if words[:1] in (["-h"], ["--help"]):
-            print(_usage(program, settings))
+            print(_usage(program, settings, getattr(interface, node.upper())))
             return 0
         require_ros()
         from ..ros.running import Process, Stopped
@@ -39,8 +39,9 @@ def _run(node: str, settings: type) -> int:
     return reporting(program, work)
 
 
-def _usage(program: str, settings: type) -> str:
+def _usage(program: str, settings: type, ends: Sequence[interface.End]) -> str:
     lines = [f"usage: {program} --ros-args [-p NAME:=VALUE] [--params-file FILE] [-r OLD:=NEW]", ""]
+    lines += [*(f"{end.name} ({end.role}): {end.kind}" for end in ends), ""]
     for name, declared in declarations(settings):
         lines += [
             f"{name}: {declared.kind}",

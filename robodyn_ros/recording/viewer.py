@@ -12,7 +12,9 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError, missing_extra
+from ..model import Body
 from ..robot.setup import Arm
+from .plotting import effort_unit
 from .shapes import add_shapes, placed, skeleton
 
 _TRAIL = 600  # points
@@ -82,9 +84,7 @@ class Viewer:
             self._show_trail(X[:3, 3])
             self._show_force(X[:3, 3], snapshot.force)
             for body in arm.bodies:
-                self._show_effort(
-                    body.name, snapshot.efforts.get(body.name, np.nan), body.limits.effort
-                )
+                self._show_effort(body, snapshot.efforts.get(body.name, np.nan))
             report = snapshot.report
             state = (
                 f"{report['mode']} mode, {report['state']}" if "mode" in report else "no controller"
@@ -146,8 +146,10 @@ class Viewer:
             )
             self._arrow.points, self._arrow.visible = ends, True
 
-    def _show_effort(self, name: str, effort: float, limit: float) -> None:
-        text, bar = self._bars[name]
-        known = np.isfinite(effort)
-        text.value = f"{effort:.1f} of {limit:g}" if known else "not known"
+    def _show_effort(self, body: Body, effort: float) -> None:
+        text, bar = self._bars[body.name]
+        known, limit = np.isfinite(effort), body.limits.effort
+        text.value = (
+            f"{round(effort, 1) + 0:.1f} of {limit:g} {effort_unit(body)}" if known else "not known"
+        )
         bar.value = round(min(100 * abs(effort) / limit, 100.0)) if known else 0

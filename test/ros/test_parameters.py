@@ -1,4 +1,6 @@
 import os
+import re
+from functools import partial
 
 import pytest
 from motions import PANDA
@@ -6,9 +8,11 @@ from motions import PANDA
 pytest.importorskip("rclpy")
 
 from rcl_interfaces.srv import DescribeParameters, GetParameters
+from rclpy.action import get_action_server_names_and_types_by_node
 from topics import CONTROLLER
 
 from robodyn_ros import ArgumentError
+from robodyn_ros.ros import interface
 
 SOUND = {**PANDA, "robot_adds_gravity": False}
 
@@ -61,3 +65,31 @@ def test_parameters_are_described_and_bad_changes_are_rejected(client, robodyn):
     report = client.report(CONTROLLER, bandwidth="45")
     assert 0 < float(report["step_median_us"]) <= float(report["step_max_us"])
     assert rig.controller.log.count("was not permitted the cores [4000]") == 1
+
+
+def test_the_declared_topics_and_services_are_those_of_the_running_nodes(robodyn):
+    pytest.importorskip("control_msgs")
+    node = robodyn("two_link").node
+
+    def offered(name):
+        queries = {
+            "in": node.get_subscriber_names_and_types_by_node,
+            "out": node.get_publisher_names_and_types_by_node,
+            "service": node.get_service_names_and_types_by_node,
+            "action": partial(get_action_server_names_and_types_by_node, node),
+        }
+        return {
+            (topic.replace(f"/{name}/", "/~/"), role, re.sub("/.*/", "/", kinds[0]))
+            for role, query in queries.items()
+            for topic, kinds in query(name, "/")
+            if not re.search("rcl_interfaces|type_description", kinds[0])
+            and "/_action/" not in topic
+        }
+
+    for name, ends, clock in (
+        ("robodyn_controller", interface.CONTROLLER, {("/clock", "in", "rosgraph_msgs/Clock")}),
+        ("robodyn_simulator", interface.SIMULATOR, set()),
+    ):
+        declared = {("/" + end.name.lstrip("/"), end.role, end.kind) for end in ends} | clock
+        robodyn.client.until(lambda n=name, d=declared: offered(n) >= d, f"{declared}")
+        assert offered(name) == declared

@@ -1,16 +1,15 @@
-"""Makes the reference page from the declarations: python docs/parameters.py > docs/parameters.md"""
+"""Makes the reference page from the declarations: python docs/reference.py > docs/reference.md"""
 
 import json
 
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.parameters import Declaration, declarations, is_set
 from robodyn_ros.robot.settings import RobotSettings
+from robodyn_ros.ros import interface
 from robodyn_ros.simulation.settings import SimulatorSettings
 
 HEAD = """\
-# Parameters
-
-<!-- Made by docs/parameters.py. -->
+## Parameters
 
 `robodyn init FILE` writes all of these into a commented file. Those marked *live* may change while
 the node runs, and empty text sets one back to its default. A bad change is rejected.
@@ -27,7 +26,7 @@ The nodes read `-p` and `--params-file` themselves, in ROS's syntax, with these 
 
 def section(title: str, group: type, known: dict[str, Declaration]) -> str:
     lines = [
-        f"## {title}",
+        f"### {title}",
         "",
         "| Name | Values | Default | Meaning |",
         "| --- | --- | --- | --- |",
@@ -41,8 +40,17 @@ def section(title: str, group: type, known: dict[str, Declaration]) -> str:
     return "\n".join(lines)
 
 
+def topics(title: str, ends: tuple[interface.End, ...]) -> str:
+    rows = [f"| `{end.name}` | {end.role} | {end.kind} | {end.meaning} |" for end in ends]
+    head = ["| Name | Role | Type | Meaning |", "| --- | --- | --- | --- |"]
+    return "\n".join([f"### {title}", "", *head, *rows])
+
+
 shared = dict(declarations(RobotSettings))
 print(
+    "# Reference\n\n<!-- Made by docs/reference.py. -->\n\n## Topics and services",
+    topics("Of robodyn_controller", interface.CONTROLLER),
+    topics("Of robodyn_simulator", interface.SIMULATOR),
     HEAD,
     section("Both nodes", RobotSettings, {}),
     section("robodyn_controller", ControllerSettings, shared),

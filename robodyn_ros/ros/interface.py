@@ -1,0 +1,75 @@
+"""The topics and services of the two nodes, for their help and their reference page."""
+
+from typing import Literal, NamedTuple
+
+
+class End(NamedTuple):
+    name: str
+    role: Literal["in", "out", "service", "action"]
+    kind: str
+    meaning: str
+
+
+_STATE, _POSE = "sensor_msgs/JointState", "geometry_msgs/PoseStamped"
+_WRENCH, _MOTION = "geometry_msgs/WrenchStamped", "trajectory_msgs/JointTrajectory"
+_SWITCH, _TRIGGER = "std_srvs/SetBool", "std_srvs/Trigger"
+_REPORT = "diagnostic_msgs/DiagnosticArray"
+
+CONTROLLER = (
+    End("joint_states", "in", _STATE, "Each one drives one step. Best effort, depth 1."),
+    End(
+        "joint_commands",
+        "out",
+        _STATE,
+        "Or another type, by the parameter output. Reliable, with the stamp of its state.",
+    ),
+    End("wrench", "in", _WRENCH, "The force-torque sensor. Best effort, depth 1."),
+    End("~/joint_trajectory", "in", _MOTION, "A timed motion of the joints"),
+    End(
+        "~/follow_joint_trajectory",
+        "action",
+        "control_msgs/FollowJointTrajectory",
+        "The same, where control_msgs is installed",
+    ),
+    End(
+        "~/controller_state",
+        "out",
+        "control_msgs/JointTrajectoryControllerState",
+        "Likewise, at 50 Hz",
+    ),
+    End("~/target_pose", "in", _POSE, "Move the tool there"),
+    End(
+        "~/cartesian_trajectory",
+        "in",
+        "trajectory_msgs/MultiDOFJointTrajectory",
+        "A timed path of the tool, with one transform in each point",
+    ),
+    End("~/target_wrench", "in", _WRENCH, "What the tool shall apply, at its origin"),
+    End("~/current_pose", "out", _POSE, "The measured tool in the root link, at 50 Hz"),
+    End("~/external_wrench", "out", _WRENCH, "What the world applies, in tool_frame, at 50 Hz"),
+    End(
+        "~/reference",
+        "out",
+        _STATE,
+        "For each command while it has a subscriber: the reference, and as effort the feedforward",
+    ),
+    End("~/guided_trajectory", "out", _MOTION, "The last motion in guide mode, smoothed. Latched."),
+    End("~/enable", "service", _SWITCH, "Starts to command, or brakes and holds"),
+    End("~/pause", "service", _SWITCH, "Stops on the path, or goes on"),
+    End("~/reset_fault", "service", _TRIGGER, "Ends a fault"),
+    End("~/tare", "service", _TRIGGER, "Takes the present wrench as none"),
+    End("~/replay", "service", _TRIGGER, "Repeats the guided motion. Says how many s that takes."),
+    End("/diagnostics", "out", _REPORT, "At 10 Hz, under the node's name"),
+)
+
+SIMULATOR = (
+    End("joint_states", "out", _STATE, "Reliable, at rate. The effort acted in the step before."),
+    End("joint_commands", "in", _STATE, "Or another type, by the parameter input"),
+    End("wrench", "out", _WRENCH, "Contact and pushes, as the force-torque sensor feels them"),
+    End("robot_description", "out", "std_msgs/String", "Latched"),
+    End("/clock", "out", "rosgraph_msgs/Clock", "Unless publish_clock is false"),
+    End("/diagnostics", "out", _REPORT, "state, steps, last_stamp_ns and braked_joints"),
+    End("~/pause", "service", _SWITCH, "Stops time, or lets it go on"),
+    End("~/reset", "service", _TRIGGER, "Back to initial_positions at time zero, braked"),
+    End("~/push", "service", _TRIGGER, "Applies push.force and push.torque for push.duration"),
+)
