@@ -17,6 +17,7 @@ def run(start: Starter, scene: Scene) -> bytes:
     rig.retune({"mode": "guide"})
     first, second = np.eye(3)[freest_axes(scene, scene.start)[:2]]
     size = min(bearable_force(scene, scene.start, axis, 30.0) for axis in (first, second)) / 5
+    size += max(_breakaway(scene, axis) for axis in (first, second))
     say(f"Guiding the tool with three pushes of {size:.2g} N.")
     stretches: list[Array] = []
     for direction in first, second, -first:
@@ -45,3 +46,12 @@ def run(start: Starter, scene: Scene) -> bytes:
         Panel("Guided until 0 s, and then on its own", "position (rad)", joints),
     ]
     return figure(f"{rig.arm.robot.name} in simulation, at 1 kHz", panels)
+
+
+def _breakaway(scene: Scene, direction: Array) -> float:
+    """The force on the tool at which a first joint overcomes its dry friction."""
+    arm = scene.arm
+    J = arm.robot.frame(arm.require_tool("a demo")).jacobian(arm.whole(scene.start))
+    levers = np.abs(direction @ J[:3, arm.v_indices])
+    friction = np.array(arm.model.friction)[arm.v_indices]
+    return float(np.min(friction / np.maximum(levers, 1e-9), where=levers > 1e-6, initial=30.0))

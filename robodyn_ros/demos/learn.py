@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..control.goals import JointGoal
+from ..errors import RobodynError
 from ..learning import report
 from ..learning.excitation import excitation
 from ..learning.fitted import load_fitted
@@ -61,8 +62,14 @@ def run(start: Starter, scene: Scene) -> bytes:
             ("with the network", best),
         ):
             rig = start(model, hidden)
-            advance(rig, 1.0)
-            times, positions, wanted = move(rig, scene.start, scene.goal, 1.5 * scene.duration)
+            try:
+                advance(rig, 1.0)
+                times, positions, wanted = move(rig, scene.start, scene.goal, 1.5 * scene.duration)
+            except RobodynError as error:
+                if model:
+                    raise
+                say(f"    with {label}, {error}")  # a light wrist can be that far off
+                continue
             errors.append(Curve(label, times, 1e3 * np.abs(positions - wanted).max(axis=1)))
             say(f"    RMS error, {label}: {np.sqrt(np.mean(errors[-1].y ** 2)):.3g} mrad")
         tour = _tour(start(best, hidden), scene, file)
@@ -116,7 +123,7 @@ def _tour(rig: Rig, scene: Scene, file: Path) -> list[Panel]:
     gentle = 4.0 / np.sqrt(np.abs(M).sum(axis=1).max())
     here, traces, predicted = scene.start, [advance(rig, 1.0)], []
     for goal in seeds.ik(targets).q[:, arm.q_indices]:
-        motion = model.retime([here, goal], margin=0.3, acceleration_limit=gentle)
+        motion = model.retime([here, goal], margin=0.1, acceleration_limit=gentle)
         margins = model.verify(motion)
         spare = margins.effort.min()
         say(f"    a move of {motion.times[-1]:.2f} s leaves {spare:.0%} of the effort")

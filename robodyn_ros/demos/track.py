@@ -15,7 +15,8 @@ _PUSH = 0.4  # s, which is within the controller's wrench_timeout
 
 def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
-    rig = start({}, {})
+    # Without feedforward, a light joint with much friction lags by more than a fault allows.
+    rig = start({"faults.tracking_error": 10.0}, {})
     advance(rig, 0.1)
     panels = [*_trajectory(rig, scene), _pose(rig, scene), _wrench(rig, scene)]
     return figure(f"{rig.arm.robot.name} in simulation, with an exact model, at 1 kHz", panels)

@@ -10,6 +10,7 @@ from extras import needs
 
 from robodyn_ros.cli import demo
 from robodyn_ros.cli.main import main
+from robodyn_ros.description import urdf_text
 from robodyn_ros.ros import NoRosError
 
 ARMS = ["panda", "ur5e", "iiwa14", "kinova_gen3", "kinova_gen3_2f85", "so101", "trossen_wxai"]
@@ -95,6 +96,13 @@ def test_polishing_and_guiding(without_ros, tmp_path, capsys, name):
         assert main(["demo", task, "--urdf", name, "--out", str(tmp_path)]) == 0
     force, path, held, replayed = map(float, re.findall(r"within (\S+) ", capsys.readouterr().out))
     assert force < 0.5 and path < 1 and held < 0.01 and replayed < 10
+
+
+@pytest.mark.parametrize("task", ["track", "guide"])
+def test_an_arm_whose_joints_stick(without_ros, tmp_path, task):
+    sticky = urdf_text("ur5e").replace("<limit ", '<dynamics friction="4" damping="1"/><limit ')
+    (path := tmp_path / "arm.urdf").write_text(sticky)
+    assert main(["demo", task, "--urdf", str(path), "--out", str(tmp_path)]) == 0
 
 
 @needs("sklearn", "toppra")
