@@ -1,5 +1,6 @@
 """The fixture, as another project meets it."""
 
+import os
 import re
 import subprocess
 import sys
@@ -21,7 +22,8 @@ def start_pytest(folder, text):
     folder.mkdir()
     (folder / "test_mine.py").write_text(text)
     command = [sys.executable, "-m", "pytest"]
-    return subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+    environment = os.environ | {"PYTEST_ADDOPTS": ""}  # colcon passes its arguments there
+    return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
 
 
 def test_two_suites_run_at_once_and_a_failure_shows_the_logs_and_leaves_nothing(tmp_path):
@@ -35,7 +37,9 @@ def test_two_suites_run_at_once_and_a_failure_shows_the_logs_and_leaves_nothing(
     assert not any(Path(f"/proc/{pid}").exists() for pid in pids)
 
 
-def test_it_loads_nothing_heavy(tmp_path):
+def test_it_loads_nothing_heavy(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # launch_testing loads much
+    monkeypatch.setenv("PYTEST_PLUGINS", "robodyn_ros.testing")
     heavy = "{'numpy', 'rclpy', 'llvmlite', 'yaml'}"
     text = "from sys import modules as m\ndef test(robodyn_is=m['robodyn_ros.testing']):\n"
     text += f"    assert not {heavy} & set(m)"

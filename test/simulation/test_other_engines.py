@@ -82,7 +82,9 @@ def test_a_force_is_regulated_against_the_contact_of_mujoco(name):
 @pytest.mark.parametrize(
     ("values", "option"),
     [
-        ({"engine": "mujoco", "integrator": "heun"}, "integrator heun"),
+        pytest.param(
+            {"engine": "mujoco", "integrator": "heun"}, "integrator heun", marks=needs("mujoco")
+        ),
         ({"engine": "gazebo", "armature": 0.1}, "armature"),
         ({"engine": "gazebo", "contact.planes": [0, 0, 0, 0, 0, 1]}, "contact.planes"),
     ],
