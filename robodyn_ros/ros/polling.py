@@ -60,7 +60,9 @@ class LazyClock:
         self._clock = node.get_clock()
         self._ticks = [each for each in node.subscriptions if each.msg_type is Clock]
         for subscription in self._ticks:
-            subscription.callback_group = _Unserved()
+            # With Fast DDS, a tick that waits unread also wakes whoever waits for these events.
+            for entity in subscription, *subscription.event_handlers:
+                entity.callback_group = _Unserved()
 
     def __call__(self) -> int:
         """In ns."""
