@@ -36,6 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.links and arguments.robot_adds_gravity:
+        raise ArgumentError(
+            "--links cannot go with --robot-adds-gravity: the robot would go on adding the weight "
+            "of its own model, and not that of the fitted links"
+        )
     path, progress = Path(arguments.out), ProgressLine()
     plot, weights = (path.with_name(path.stem + suffix) for suffix in (".png", ".npz"))
     require_new(path, plot, *[weights] * arguments.residual, overwrite=arguments.force)
@@ -49,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     fit = identify(arm, samples, links=arguments.links, robot_adds_gravity=adds, progress=progress)
 
     values = {"format_version": FORMAT_VERSION, **robot, "joints": [*arm.names], **fit.parameters()}
-    if adds and not arguments.links:
+    if adds:
         values["payload.robot_adds_weight"] = False
     files, learnt = {}, None
     if arguments.residual:

@@ -60,11 +60,13 @@ class Commander:
     def poll(self) -> Status:
         """Call it often: it is what ends a pursuit."""
         status = self._ask(orders.Report(collect=True))
-        self._trail.extend(status.trail)
-        if self._trail and self._settings.mode != "guide":
-            width, envelope = self._settings.guide.smoothing, self._planner.envelope
-            self.guided = smoothed(np.array(self._trail), width, envelope) or self.guided
-            self._trail.clear()
+        for row in status.trail:
+            if row:
+                self._trail.append(row)
+            else:
+                self._end_trail()
+        if self._settings.mode != "guide":
+            self._end_trail()
         if self.pursuit and self._taken:
             number, course = self._taken
             self._end(self.pursuit.judge(status, course.arrival, dropped=status.plan != number))
@@ -135,6 +137,12 @@ class Commander:
             return False
         self._end(Outcome(Code.SUCCESSFUL, "it was cancelled", cancelled=True))
         return True
+
+    def _end_trail(self) -> None:
+        if self._trail:
+            trail, width = np.array(self._trail), self._settings.guide.smoothing
+            self._trail.clear()
+            self.guided = smoothed(trail, width, self._planner.envelope) or self.guided
 
     def _end(self, outcome: Outcome | None) -> None:
         if self.pursuit and outcome:

@@ -30,6 +30,8 @@ def alarm_cause(alarm: float, tracker: Tracker, arm: Arm, states: JointStates) -
         Alarm.COLLIDED: f"a collision: {joint} feels {memory[ROW.external, k]:.3g} from outside",
         Alarm.FORCE_UNMET: "the measured force does not follow the command: check the sensor, "
         "its axes and its tare, and that the arm is strong enough",
+        Alarm.CARRIED_AWAY: "under a target wrench, the tool is off by more than twice "
+        "impedance.max_error or impedance.max_rotation_error",
         Alarm.TRAVELLED: "the tool is more than hybrid.travel from its path: there is no surface",
         Alarm.PULLED: "the measured force is opposite to the target: sensor.sign is likely wrong, "
         "or the sensor needs ~/tare",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..codegen import Array
+from ..learning.residual import MOST_TORQUE
 from ..motion import Spline, State
 from ..robot.setup import Arm
 from .laws.terms import FEEDFORWARD_RATE
@@ -31,7 +32,9 @@ class Loads:
 
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
         self._arm = replace(arm, robot=arm.carrying(settings.payload))
-        self._limits, self._adds_gravity = effort_limits(arm, settings), settings.robot_adds_gravity
+        self._limits, self._feedforward = effort_limits(arm, settings), settings.feedforward
+        known = self._arm if settings.payload.robot_adds_weight else arm
+        self._carried = known if settings.robot_adds_gravity else None  # by the robot itself
         self._viscous, self._coulomb = arm.friction(settings.friction)
         self._residual = residual_of(arm, settings)
         self._rates = FEEDFORWARD_RATE * effort_rates(arm, settings)
@@ -40,7 +43,10 @@ class Loads:
     def commands(self, states: State, posture: Array) -> Array:
         """The feedforward at each row of `states`."""
         still, moving = self._torques(states, posture)
-        return moving if self._adds_gravity else still + moving
+        if self._carried:
+            rest = np.zeros(len(self._limits))
+            still = still - self._carried.torques(self._arm.whole(states.q, posture), rest, rest)
+        return still + self._feedforward * moving
 
     def overload(
         self, motion: Spline, posture: Array, before: Spline | None = None
@@ -98,5 +104,6 @@ class Loads:
         gravity = self._arm.torques(q, rest, rest)
         friction = self._viscous * states.v + self._coulomb * np.sign(states.v)
         if self._residual:
-            friction += self._residual.torques(states.v, states.q, gravity)
+            most = MOST_TORQUE * self._limits
+            friction += np.clip(self._residual.torques(states.v, states.q, gravity), -most, most)
         return gravity, self._arm.torques(q, states.v, states.a) - gravity + friction

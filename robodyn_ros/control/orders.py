@@ -109,4 +109,5 @@ class Status:
     saturated: list[str]
     wrench: list[float]  # of the world on the tool, at its origin, in the root's axes
     sensor: str  # "in use", empty without one, or else its trouble
-    trail: list[tuple[float, ...]]  # of a guided arm: rows of the time and the positions
+    # Of a guided arm: rows of the time and the positions. An empty one begins a new motion.
+    trail: list[tuple[float, ...]]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
-from ..robot import settings
 from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
 from .contact_settings import Collision, Guide, Hybrid, Impedance, Observer, Sensor
 
@@ -149,17 +148,6 @@ class Faults:
 
 
 @dataclass(frozen=True)
-class Payload(settings.Payload):
-    robot_adds_weight: bool = parameter(
-        True,
-        Flag(),
-        "Where the robot adds gravity: whether it knows this payload too. If false, the controller "
-        "carries the payload's weight.",
-        live=True,
-    )
-
-
-@dataclass(frozen=True)
 class Realtime:
     priority: int = parameter(
         0, Number(0, 99, whole=True), "SCHED_FIFO priority of the loop's process. 0 asks for none."
@@ -174,7 +162,6 @@ class Realtime:
 
 @dataclass(frozen=True)
 class ControllerSettings(RobotSettings):
-    payload: Payload = Payload()
     robot_adds_gravity: bool | None = parameter(
         None,
         Flag(),

@@ -9,12 +9,12 @@ from ..codegen import Array
 from ..errors import ArgumentError, unknown_name
 from ..learning.residual import Residual, read_residual
 from ..motion.envelope import Envelope
-from ..robot.settings import PerJoint
+from ..robot.settings import Payload, PerJoint
 from ..robot.setup import Arm
 from .contact_settings import Sensor
 from .laws.terms import JointSettings, LawSettings, ToolSettings
 from .sensor import attachment
-from .settings import ControllerSettings, Payload
+from .settings import ControllerSettings
 
 _SPEED_MARGIN = 1.1
 _DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.

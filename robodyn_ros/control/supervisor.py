@@ -160,7 +160,7 @@ class Supervisor:
             case orders.ResetFault():
                 refusal = self._reset_fault()
             case orders.Tare():
-                refusal = self._tracker.sensor.tare(self._tracker.tool_memory)
+                refusal = self._tare()
             case orders.Follow():
                 refusal = self._unready() or self._follow(order)
             case orders.Apply(wrench, duration):
@@ -192,9 +192,10 @@ class Supervisor:
         tracker, law = self._tracker, self._tuning.mode
         if law == "joint" and ":" in self._settings.law:
             law = "own"
-        if self._fault or not self._enabled or self._gravity.on_probation:
+        probation = self._gravity.on_probation  # a wrong weight would pass for a collision
+        if self._fault or not self._enabled or probation:
             law = "guide" if self._yielding and self._enabled else "joint"
-        tracker.guarding = self._tuning.reaction != "none" and not self._fault
+        tracker.guarding = self._tuning.reaction != "none" and not self._fault and not probation
         if law != tracker.law:
             if self.in_control and (tracker.law != "joint" or law == "guide"):
                 self._hold_here(keep_integral=False)
@@ -205,6 +206,8 @@ class Supervisor:
         if law == "hybrid" and self._sensor_trouble:
             self._fail(self._sensor_trouble)
         elif law == "guide" and not self._fault and states.time > self._marked + _TRAIL_PERIOD:
+            if self._marked == -math.inf:
+                self._trail.append(())
             self._marked = states.time
             self._trail.append((states.time, *states.q))
 
@@ -236,6 +239,12 @@ class Supervisor:
             return f"joint states have not come back: {self._fault}"
         self._fault, self._yielding = None, False
         return None
+
+    def _tare(self) -> str | None:
+        tracker = self._tracker
+        if tracker.push:
+            return "the tool applies a target wrench; tare it at rest and out of contact"
+        return self._sensor_trouble or tracker.sensor.tare(tracker.tool_memory)
 
     def _unready(self) -> str | None:
         match self.phase:
@@ -275,7 +284,7 @@ class Supervisor:
         v = np.clip(v, -self._envelope.velocity, self._envelope.velocity) * (np.abs(v) > _STILL)
         self._stop_from(State(q, v, np.zeros_like(q)))
         self._tracker.restart(keep_integral=keep_integral)
-        self._tracker.push = None
+        self._tracker.push, self._marked = None, -math.inf  # a trail must not bridge the gap
 
     def _resume(self, verdict: Verdict) -> None:
         """Take hold of an arm that we did not have, or that is not where it was."""

@@ -71,10 +71,9 @@ class Fit:
         if [part.name for part in parts] == ["payload"]:
             mass, centre, inertia = np.split(bodies[0], [1, 4])
             found |= {"payload.mass": mass[0], "payload.com": centre, "payload.inertia": inertia}
-        elif bodies:
-            found["inertias"] = np.concatenate(bodies)
-        else:
-            found["payload.mass"] = np.zeros(())
+        else:  # stated, so that the payload of an earlier parameter file does not count too
+            found |= {"payload.mass": np.zeros(()), "payload.inertia": np.zeros(3)}
+            found |= {"inertias": np.concatenate(bodies)} if bodies else {}
         return {name: value.tolist() for name, value in found.items()}
 
 

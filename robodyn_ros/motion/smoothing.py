@@ -18,7 +18,7 @@ def smoothed(trail: Array, width: float, envelope: Envelope) -> Waypoints | None
     """
     times, q = trail[:, 0], np.clip(trail[:, 1:], envelope.lower, envelope.upper)
     left, away = (np.flatnonzero(np.abs(q - end).max(axis=1) > _STILL) for end in q[[0, -1]])
-    if not len(left) or not len(away):
+    if not len(left) or not len(away) or left[0] > away[-1]:
         return None
     reach = int(np.ceil(5 * width / _SAMPLE_PERIOD))
     grid = np.arange(times[left[0] - 1], times[away[-1] + 1] + _SAMPLE_PERIOD, _SAMPLE_PERIOD)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Choice, Names, Number, Numbers, Text, parameter
+from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
 
 PerJoint = tuple[float, ...] | None
 NOT_NEGATIVE = Numbers(Number(0))
@@ -34,6 +34,13 @@ class Payload:
         (0.0, 0.0, 0.0),
         Numbers(sizes=(3, 6, 9)),
         "About that centre, in kg·m²: the diagonal; xx, xy, xz, yy, yz, zz; or the whole matrix.",
+        live=True,
+    )
+    robot_adds_weight: bool = parameter(
+        True,
+        Flag(),
+        "Where the robot adds gravity: whether it knows this payload too. If false, the controller "
+        "carries the payload's weight.",
         live=True,
     )
 

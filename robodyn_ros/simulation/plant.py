@@ -206,7 +206,8 @@ class Plant:
         )
         self.sensor = Sensor(arm, settings) if arm.tool or settings.sensor.frame else None
         self.engine = engine_for(world, q, v)
-        self._believed, self._true = arm.carrying(settings.payload), world.arm.robot
+        payload, self._true = settings.payload, world.arm.robot
+        self._believed = arm.carrying(payload) if payload.robot_adds_weight else arm.robot
         self._true.gravity_torque(q)  # compiles now, and not between two states
 
     def _initial_positions(self) -> Array:

@@ -117,7 +117,7 @@ class SimulatorSettings(RobotSettings):
     command_topics: tuple[str, ...] = parameter((), Names(), "As the controller's.")
     drives: Drives = Drives()
     robot_adds_gravity: bool = parameter(
-        False, Flag(), "Whether to add the gravity of the description and payload to each command."
+        False, Flag(), "Whether to add gravity to each command; see payload.robot_adds_weight."
     )
     mass_scale: float = parameter(1.0, Number(0.1, 10), "Multiplies each link's mass and inertia.")
     delay: float = parameter(0.0, Number(0, 1), "Until a command acts, in s.")

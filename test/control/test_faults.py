@@ -97,16 +97,19 @@ def test_the_command_is_zero_where_the_robot_adds_gravity():
 
 def test_it_carries_a_payload_that_the_robot_does_not_know():
     values = {"robot_adds_gravity": True, "payload.mass": 1.0, "payload.robot_adds_weight": False}
-    rig = LocalRig(PANDA, values)
+    rig = LocalRig(PANDA | values)
     robot = rig.arm.robot
     weight = robot.with_payload(rig.arm.tool, 1.0).gravity_torque(HOME) - robot.gravity_torque(HOME)
+    assert np.abs(rig.advance(1.0).positions - HOME).max() < 1e-9
     assert rig.command[2] == pytest.approx(weight)
 
 
 @pytest.mark.parametrize("robot", ["panda", "ur5e"])
 @pytest.mark.parametrize("told", [True, False])
-def test_a_wrong_robot_adds_gravity_is_named(robot, told):
-    rig = LocalRig({"urdf": robot}, {"robot_adds_gravity": told}, {"robot_adds_gravity": not told})
+@pytest.mark.parametrize("reaction", ["none", "yield"])
+def test_a_wrong_robot_adds_gravity_is_named(robot, told, reaction):
+    controller = {"robot_adds_gravity": told, "collision.reaction": reaction}
+    rig = LocalRig({"urdf": robot}, controller, {"robot_adds_gravity": not told})
     trace = rig.advance(1.0)
     assert "robot_adds_gravity is likely wrong" in rig.fault
     assert np.ptp(trace.positions, axis=0).max() < 0.15

@@ -4,6 +4,8 @@ from contact import ARMS, points, ready
 from motions import HOME, move
 
 from robodyn_ros import ArgumentError
+from robodyn_ros.control import orders
+from robodyn_ros.motion.smoothing import smoothed
 
 GUIDE = {"mode": "guide"}
 
@@ -75,3 +77,26 @@ def test_there_is_nothing_to_replay_of_an_arm_that_stood_still():
     rig.retune({"mode": "joint"})
     with pytest.raises(ArgumentError, match="has not been moved"):
         rig.replay()
+
+
+def test_a_creep_of_three_milliradians_is_no_motion():
+    times = np.linspace(0, 3, 300)
+    trail = np.c_[times, HOME + 1e-3 * times[:, None]]
+    assert smoothed(trail, 0.1, ready("panda").commander._planner.envelope) is None
+
+
+def test_a_move_during_a_loss_of_states_is_not_replayed():
+    rig = ready("panda", GUIDE, armature=0.1)
+    lead(rig, [0, 5, 0], 0.3)
+    rig.advance(2.0)
+    rig.transmit = lambda _: []
+    rig.advance(0.5)
+    rig.plant.reset()
+    del rig.transmit
+    rig.advance(0.3)
+    rig.commander.order(orders.ResetFault())
+    rig.advance(0.3)
+    taught = np.vstack([lead(rig, [0, -5, 0], 0.3), rig.advance(2.0).positions])
+    rig.retune({"mode": "joint"})
+    replay = rig.commander.guided.positions
+    assert np.abs(replay[:, None] - taught).max(axis=2).min(axis=1).max() < 0.01

@@ -4,6 +4,7 @@ from contact import ARMS, depths, floor, points, press, ready, reference
 from motions import move
 
 from robodyn_ros import ArgumentError
+from robodyn_ros.control.goals import WrenchGoal
 from robodyn_ros.demos import polish
 
 HYBRID = {"mode": "hybrid"}
@@ -122,3 +123,14 @@ def test_leaving_the_mode_in_contact_lets_the_force_go():
     assert np.abs(points(rig, after) - points(rig, pressing)).max() < 1e-3
     rig.send(move(rig, pressing - [0, 0.1, 0, 0, 0, 0], 1.0))
     assert not depths(rig, rig.advance(1.0).positions[-1])
+
+
+@pytest.mark.parametrize("direction", [[1, 0, 0], [0, 0, 1]])
+def test_a_new_direction_starts_with_an_approach_of_its_own(direction):
+    rig = ready("panda", {"mode": "hybrid"}, armature=0.1)
+    floor(rig, 0.001)
+    press(rig, 30)
+    rig.advance(1.5)
+    rig.send(WrenchGoal(np.append(30.0 * np.array(direction), np.zeros(3))))
+    along = points(rig, rig.advance(0.1).positions) @ direction
+    assert along[-1] - along[0] < 0.004

@@ -1,7 +1,7 @@
 import numpy as np
 import pinocchio as pin
 import pytest
-from contact import ARMS, points, poses, ready, reference
+from contact import ARMS, points, poses, press, ready, reference
 from motions import HOME, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros import ArgumentError
@@ -130,3 +130,12 @@ def test_what_cannot_work_is_refused():
         LocalRig({"urdf": "panda"}, SOFT | {"output": "drive_setpoints"})
     with pytest.raises(ArgumentError, match="from 0 to 1000"):
         LocalRig({"urdf": "panda"}, {"impedance.stiffness": 2000})
+
+
+@pytest.mark.parametrize(("force", "fault"), [(8, False), (15, True)])
+def test_a_target_wrench_that_overcomes_the_spring_is_a_fault(force, fault):
+    rig = ready("panda", {"mode": "impedance", "impedance.stiffness": 100}, armature=0.1)
+    press(rig, force)
+    travel = np.ptp(points(rig, rig.advance(4.0).positions)[:, 2])
+    assert ("impedance.max_error" in (rig.fault or "")) == fault
+    assert travel == pytest.approx(0.2 if fault else 0.08, abs=0.02)

@@ -133,3 +133,12 @@ def test_the_reaction_is_to_hold_or_to_give_way():
         return moved
 
     assert travel("stop") < 0.01 and travel("yield") > 0.1
+
+
+def test_a_tare_while_pressing_is_refused():
+    rig = ready("panda", {"mode": "hybrid"})
+    floor(rig, 0.001)
+    press(rig, 20)
+    rig.advance(1.0)
+    with pytest.raises(ArgumentError, match="out of contact"):
+        rig.tare()

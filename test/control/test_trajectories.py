@@ -182,3 +182,14 @@ def test_a_waypoints_effort(use):
         rig.advance(wait)
         wanted = {"add": gravity + effort, "replace": 0 * gravity + effort, "ignore": gravity}
         assert rig.command[2] == pytest.approx(wanted[use], abs=1e-9)
+
+
+@pytest.mark.parametrize("feedforward", [True, False])
+def test_a_replacing_effort_is_the_whole_feedforward(feedforward):
+    values = {"robot_adds_gravity": True, "payload.mass": 1.0, "payload.robot_adds_weight": False}
+    rig = LocalRig(PANDA | values, {"trajectory.effort": "replace", "feedforward": feedforward})
+    rig.plant.command = lambda *_: None
+    rest, a = np.zeros((2, 7)), np.outer([0.2, 0], np.ones(7))
+    rig.send(goal(rig, [0.5, 1], [HOME] * 2, rest, a, rest + 1))
+    rig.advance(0.5)
+    assert rig.supervisor.feedforward == pytest.approx(np.ones(7), abs=0.02)

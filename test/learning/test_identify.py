@@ -71,6 +71,9 @@ def test_all_links_are_fitted_and_stay_physical(tmp_path, capsys):
         "cannot determine" in (report := capsys.readouterr().out)
         and "shoulder_link: mass" in report
     )
+    assert values["payload.mass"] == 0  # or that of an earlier file would count twice
+    assert main(["identify", "log.csv", "--links", "--robot-adds-gravity"]) == 1
+    assert "cannot go with" in capsys.readouterr().err
     for mass, _, _, _, xx, xy, xz, yy, yz, zz in np.reshape(values["inertias"], (6, 10)):
         a, b, c = np.linalg.eigvalsh([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
         assert mass > 0 and a > 0 and a + b >= c * (1 - 1e-9)

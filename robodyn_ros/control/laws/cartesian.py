@@ -8,14 +8,14 @@ a0 is the joints' acceleration for their posture, and x0'' the tool's that comes
 
 from collections.abc import Sequence
 
-from ...scalar import Scalar, Scalars, dot, maximum, minimum, sqrt, subroutine, where
+from ...scalar import Scalar, Scalars, dot, less, maximum, minimum, sqrt, subroutine, where
 from ...spatial import Force, Matrix, Motion, Vector, rotation
 from ...spatial.modes import Modes, modes_of
 from .guide import soft_limits
-from .pressing import press, shortened
+from .pressing import length, press, shortened
 from .situation import Situation
 from .springs import LEAST_DAMPING, spring_and_damper
-from .terms import Demand, ToolSettings, Yielding
+from .terms import Alarm, Demand, ToolSettings, Yielding
 
 _HEAVIEST = 50.0  # times the arm's mass: a direction of more inertia counts as singular
 _POSTURE_ERROR = 0.25  # rad or m, beyond which the posture pulls no harder
@@ -73,7 +73,14 @@ def comply(
     parts = moving, s.torque_of(inertial), s.friction, s.ahead.effort
     feedforward = [sum(terms) for terms in zip(*parts, pushing, strict=True)]
     demand = Demand(feedforward, s.torque_of(restoring), pushing, s.rest)
-    return demand, pressed.memory._replace(stretch=stretch), pressed.alarm
+
+    # The spring is clamped, so a stronger wrench that meets nothing would drive the tool on and on.
+    away = maximum(
+        less(1e-6, length(unregulated)) * less(2.0 * tool.max_shift, length(shift)),
+        less(1e-6, length(target.angular)) * less(2.0 * tool.max_turn, length(turn)),
+    )
+    alarm = maximum(pressed.alarm, where(away, Alarm.CARRIED_AWAY, 0.0))
+    return demand, pressed.memory._replace(stretch=stretch), alarm
 
 
 def _posture(s: Situation, tool: ToolSettings) -> Scalars:

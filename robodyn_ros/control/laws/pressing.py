@@ -50,6 +50,9 @@ def press(
     active = tool.regulating * less(1e-6, size)
     n: Vector = s.target_wrench.linear * (active / size)
     target = minimum(size, tool.max_force)
+    # What has built up along one direction would throw the tool along another.
+    kept = maximum(n.dot(Vector(*old.direction)), 0.0)
+    old = old._replace(force=kept * old.force, correction=kept * old.correction)
 
     def across(x: Vector) -> Vector:
         return x - n * n.dot(x)
@@ -88,5 +91,5 @@ def press(
     alarm = where(less(tool.travel, magnitude(n.dot(offset))), Alarm.TRAVELLED, alarm)
     alarm = where(less(_PULL_TIME, pulled), Alarm.PULLED, alarm)
     alarm = where(tool.regulating * less(tool.max_force, length(felt)), Alarm.FORCE_TOO_HIGH, alarm)
-    memory = Yielding(old.stretch, [*offset], force, correction, [*drag], pulled, unmet)
+    memory = Yielding(old.stretch, [*offset], [*n], force, correction, [*drag], pulled, unmet)
     return Press(n, n * force + drag, error + offset, memory, alarm)

@@ -135,7 +135,8 @@ class Yielding(NamedTuple):
 
     stretch: Any  # see springs.py
     offset: Any  # of the tool's reference, which pressing has moved
-    force: Any  # along the target's direction
+    direction: Any  # of the target
+    force: Any  # along it
     correction: Any  # the integral of its error
     drag: Any  # the friction that is compensated
     pulled: Any  # how long each watchdog has been violated
@@ -165,7 +166,7 @@ def _places(*sizes: int) -> list[Any]:
 
 
 SENSING, SENSING_SIZE = Sensing(*_places(6, 6, 6, 1, 1)), 20
-YIELDING, YIELDING_SIZE = Yielding(*_places(6, 3, 1, 1, 3, 1, 1)), 16
+YIELDING, YIELDING_SIZE = Yielding(*_places(6, 3, 3, 1, 1, 3, 1, 1)), 19
 MOUNTING, MOUNTING_SIZE = Mounting(*_places(6, 1, 9, 1, 3, 1, 1, 1, 3, 6, 6)), 38
 
 
@@ -187,6 +188,7 @@ class Alarm(IntEnum):
     OUT_OF_RANGE = 4
     COLLIDED = 5
     FORCE_UNMET = 6
-    TRAVELLED = 7
-    PULLED = 8
-    FORCE_TOO_HIGH = 9
+    CARRIED_AWAY = 7
+    TRAVELLED = 8
+    PULLED = 9
+    FORCE_TOO_HIGH = 10
