@@ -173,9 +173,9 @@ def across_hosts(seconds: int) -> tuple[list[Row], str]:
         with _client(hosts[0]) as client:
             start = client.start
 
-            def start_apart(program: str, values: Values) -> object:
+            def start_apart(program: str, *rest: object) -> object:
                 with on(hosts[program == "controller"]):
-                    return start(program, values)
+                    return start(program, *rest)
 
             client.start = start_apart
             error = _move(RosRig(client, PANDA))
