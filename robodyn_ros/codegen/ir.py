@@ -5,7 +5,9 @@ is a function, and a value that another piece needs goes through a slot in scrat
 The text uses typed pointers, which old and new versions of LLVM both read.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 
 from ..scalar.graph import LEAVES, Block, Loop
 from .instructions import Instructions, declarations, literal
@@ -39,10 +41,27 @@ class _Module:
         self._pieces = {block: _cut(block) for block in blocks(program.steps)}
         pieces = [piece for cut in self._pieces.values() for piece in cut]
         self._names = {piece: f"@piece{number}" for number, piece in enumerate(pieces)}
-        shared = dict.fromkeys(flow_flags(program.steps))
-        for piece in pieces:
-            shared.update(dict.fromkeys(self._from_scratch(piece)))
-        self.slots = {index: lanes * slot for slot, index in enumerate(shared)}
+        self.slots = {index: lanes * slot for index, slot in self._allot().items()}
+
+    def _allot(self) -> dict[int, int]:
+        """A value that stays within its block gives up its slot after its last reader, which keeps
+        the scratch of a large batch in the cache."""
+        lasting, last_reader = dict.fromkeys(flow_flags(self.program.steps)), {}
+        for block, cut in self._pieces.items():
+            own = set(block.nodes)
+            for piece in cut:
+                read = dict.fromkeys(self._from_scratch(piece), piece)
+                lasting.update(dict.fromkeys(index for index in read if index not in own))
+                last_reader.update(read)
+        fresh, free = count(), list[int]()
+        slots, expiring = dict(zip(lasting, fresh, strict=False)), defaultdict(list)
+        for piece in self._names:
+            for index in piece.nodes:
+                if index in last_reader and index not in lasting:
+                    slots[index] = free.pop() if free else next(fresh)
+                    expiring[last_reader[index]].append(slots[index])
+            free += expiring[piece]
+        return slots
 
     def _from_scratch(self, piece: Block) -> Iterator[int]:
         nodes, own = self.program.nodes, set(piece.nodes)
@@ -65,12 +84,12 @@ class _Module:
 
     def _driver(self) -> str:
         code = Instructions(self.lanes, self.constants)
-        size, columns = len(self.slots) * self.lanes, self.program.columns
+        size, columns = max(self.slots.values(), default=0) + self.lanes, self.program.columns
         on_heap = 8 * size > _STACK
         code.lines += [
             f"%scratch = call double* @malloc(i64 {8 * size})"
             if on_heap
-            else f"%scratch = alloca double, i64 {size + 1}, align 64",
+            else f"%scratch = alloca double, i64 {size}, align 64",
             f"%constants = bitcast [{len(self.constants)} x double]* @table to double*",
         ]
         # The last group of columns overlaps the one before it, so that no lane is out of bounds.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from robodyn_ros import scalar
-from robodyn_ros.codegen import Kernel, trace
+from robodyn_ros.codegen import Kernel, ir, trace
 
 
 def compiled(function, size, results, backend):
@@ -52,6 +52,25 @@ def test_random_expressions(backend, seed):
     call, wanted = compiled(function, 4, 10, backend), np.array([function(r.tolist()) for r in x])
     assert call(x) == pytest.approx(wanted, abs=1e-12)
     assert call(x[0]) == pytest.approx(wanted[0], abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_values_survive_between_small_pieces_that_reuse_their_slots(monkeypatch, seed):
+    monkeypatch.setattr(ir, "_PIECE", 4)
+
+    def function(x):
+        before, inner = random_function(seed)(x), scalar.subroutine(random_function(seed + 50))
+
+        def step(state):
+            mixed = [scalar.sin(a + b) for a, b in zip(inner(state[:4]), before, strict=True)]
+            return [*mixed[-4:], state[4] + 1.0], scalar.less(1.5, state[4])
+
+        return [*inner(scalar.repeat(step, [*x, 0.0])[:4]), *before]
+
+    x = np.random.default_rng(seed).normal(size=(11, 4))
+    call, wanted = compiled(function, 4, 20, "llvm"), np.array([function(r.tolist()) for r in x])
+    assert call(x) == pytest.approx(wanted, abs=1e-10)
+    assert call(x[0]) == pytest.approx(wanted[0], abs=1e-10)
 
 
 def test_lanes_that_loop_for_different_counts(backend):
