@@ -13,7 +13,7 @@ from ..scalar.graph import LEAVES, Block, Loop
 from .instructions import Instructions, declarations, literal
 from .program import Program, Steps, blocks, flow_flags
 
-_PIECE = 600  # operations
+_PIECE = 400  # operations
 _STACK = 65536  # bytes of scratch; more comes from the heap
 _PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64 %column"
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
@@ -86,33 +86,42 @@ class _Module:
         code = Instructions(self.lanes, self.constants)
         size, columns = max(self.slots.values(), default=0) + self.lanes, self.program.columns
         on_heap = 8 * size > _STACK
+        # The last group of columns overlaps the one before it, so that no lane is out of bounds.
+        last = max(0, columns - self.lanes)
         code.lines += [
+            "start:",
             f"%scratch = call double* @malloc(i64 {8 * size})"
             if on_heap
             else f"%scratch = alloca double, i64 {size}, align 64",
             f"%constants = bitcast [{len(self.constants)} x double]* @table to double*",
+            "br label %group\ngroup:",
+            "%first = phi i64 [0, %start], [%next, %grouped]",
+            f"%past = icmp sgt i64 %first, {last}",
+            f"%column = select i1 %past, i64 {last}, i64 %first",
         ]
-        # The last group of columns overlaps the one before it, so that no lane is out of bounds.
-        for first in range(0, columns or 1, self.lanes):
-            self._run(code, self.program.steps, max(0, min(first, columns - self.lanes)))
+        self._run(code, self.program.steps)
+        code.lines += [
+            "br label %grouped\ngrouped:",
+            f"%next = add i64 %first, {self.lanes}",
+            f"%more = icmp slt i64 %next, {columns}",
+            "br i1 %more, label %group, label %finish\nfinish:",
+        ]
         if on_heap:
             code.lines.append("call void @free(double* %scratch)")
         return "\n".join(
             ["define void @body(double** %arrays) nounwind {", *code.lines, "ret void}"]
         )
 
-    def _run(self, code: Instructions, steps: Steps, column: int) -> None:
+    def _run(self, code: Instructions, steps: Steps) -> None:
         for step in steps:
             if isinstance(step, Block):
-                arguments = _PIECE_PARAMETERS.replace("%column", str(column))
-                code.lines += [
-                    f"call void {self._names[p]}({arguments})" for p in self._pieces[step]
-                ]
+                names = (self._names[piece] for piece in self._pieces[step])
+                code.lines += [f"call void {name}({_PIECE_PARAMETERS})" for name in names]
                 continue
             body, test, end = (f"{name}{len(code.lines)}" for name in ("body", "test", "end"))
             loops = isinstance(step, Loop)
             code.lines.append(f"br label %{body if loops else test}\n{body}:")
-            self._run(code, step.steps, column)
+            self._run(code, step.steps)
             code.lines.append(f"br label %{test if loops else end}\n{test}:")
             done = code.all_positive(code.load("%scratch", self.slots[step.done], changes=True))
             code.lines.append(f"br i1 {done}, label %{end}, label %{body}\n{end}:")

@@ -73,6 +73,15 @@ def test_values_survive_between_small_pieces_that_reuse_their_slots(monkeypatch,
     assert call(x[0]) == pytest.approx(wanted[0], abs=1e-10)
 
 
+def test_the_code_does_not_grow_with_the_columns():
+    def program(columns):
+        return trace(lambda _, x, k: [[x[0] * k]], {"x": (1,)}, [(1, columns)], columns=columns)
+
+    few, many = (ir.module(program(columns), 4).count("\n") for columns in (9, 301))
+    assert few == many
+    assert Kernel(program(301), "llvm").bind()([2.0])[0].tolist() == [*range(0, 602, 2)]
+
+
 def test_lanes_that_loop_for_different_counts(backend):
     def halvings(x):
         def step(state):
