@@ -134,3 +134,16 @@ def test_a_new_direction_starts_with_an_approach_of_its_own(direction):
     rig.send(WrenchGoal(np.append(30.0 * np.array(direction), np.zeros(3))))
     along = points(rig, rig.advance(0.1).positions) @ direction
     assert along[-1] - along[0] < 0.004
+
+
+@pytest.mark.parametrize("name", ARMS)
+@pytest.mark.parametrize("stiffness", [2e3, 2e4])
+def test_a_reversed_force_lifts_the_tool_off_slowly(name, stiffness):
+    rig = ready(name, HYBRID, {"noise.force": 0.2, "contact.stiffness": stiffness})
+    floor(rig, 0.001)
+    press(rig, 30)
+    rig.advance(3.0)
+    press(rig, -30)
+    lifting = rig.advance(1.5).positions
+    assert rig.fault is None and not depths(rig, lifting[-1])
+    assert np.diff(points(rig, lifting)[:, 2]).max() < 0.1e-3

@@ -51,7 +51,8 @@ def press(
     n: Vector = s.target_wrench.linear * (active / size)
     target = minimum(size, tool.max_force)
     # What has built up along one direction would throw the tool along another.
-    kept = maximum(n.dot(Vector(*old.direction)), 0.0)
+    alike = n.dot(Vector(*old.direction))
+    kept = maximum(alike, 0.0)
     old = old._replace(force=kept * old.force, correction=kept * old.correction)
 
     def across(x: Vector) -> Vector:
@@ -85,11 +86,14 @@ def press(
     offset += back * less(-_RESISTING * length(back), back.dot(felt + drag))
     offset -= n * n.dot(error + offset)
 
-    pulled = timer(old.pulled, active * less(measured, -_PULL), dt)
+    leaving = maximum(old.leaving, less(alike, 0.0)) * less(measured, -0.5 * _PULL)
+    pulled = timer(old.pulled, (active - leaving) * less(measured, -_PULL), dt)
     unmet = timer(old.unmet, less(0.999 * bound, magnitude(correction)), dt)
     alarm = where(less(s.settings.saturation_time, unmet), Alarm.FORCE_UNMET, 0.0)
     alarm = where(less(tool.travel, magnitude(n.dot(offset))), Alarm.TRAVELLED, alarm)
     alarm = where(less(_PULL_TIME, pulled), Alarm.PULLED, alarm)
     alarm = where(tool.regulating * less(tool.max_force, length(felt)), Alarm.FORCE_TOO_HIGH, alarm)
-    memory = Yielding(old.stretch, [*offset], [*n], force, correction, [*drag], pulled, unmet)
+    memory = Yielding(
+        old.stretch, [*offset], [*n], force, correction, [*drag], leaving, pulled, unmet
+    )
     return Press(n, n * force + drag, error + offset, memory, alarm)

@@ -139,6 +139,7 @@ class Yielding(NamedTuple):
     force: Any  # along it
     correction: Any  # the integral of its error
     drag: Any  # the friction that is compensated
+    leaving: Any  # whether a pull is only what is left of a press the other way
     pulled: Any  # how long each watchdog has been violated
     unmet: Any
 
@@ -166,7 +167,7 @@ def _places(*sizes: int) -> list[Any]:
 
 
 SENSING, SENSING_SIZE = Sensing(*_places(6, 6, 6, 1, 1)), 20
-YIELDING, YIELDING_SIZE = Yielding(*_places(6, 3, 3, 1, 1, 3, 1, 1)), 19
+YIELDING, YIELDING_SIZE = Yielding(*_places(6, 3, 3, 1, 1, 3, 1, 1, 1)), 20
 MOUNTING, MOUNTING_SIZE = Mounting(*_places(6, 1, 9, 1, 3, 1, 1, 1, 3, 6, 6)), 38
 
 
