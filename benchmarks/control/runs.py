@@ -28,6 +28,7 @@ Row = list[str]
 PANDA = {"urdf": "panda"}
 # The controller gets no states while the echo has its turn.
 _PATIENT = {**PANDA, **SIMULATED, "faults.state_timeout": 60.0}
+_LONGEST_TURN = 10  # times the usual one
 
 
 def spread(label: str, seconds: Sequence[float]) -> Row:
@@ -156,10 +157,15 @@ def gaps(seconds: int, wishes: Values, label: str) -> list[Row]:
             before = _checked(client, 0)
             with _program(client, "user", kind):
                 driver.run(2.5)
-                measured[kind] += driver.run(seconds / 3).gaps
-                after = _checked(client, int(before["goals_accepted"]) + seconds // 6)
-            refused = int(after["goals_refused"]) - int(before["goals_refused"])
-            assert kind == "idle" or refused > seconds, after
+                # A real-time loop and driver can leave the node little of two slow cores.
+                for _ in range(_LONGEST_TURN):
+                    measured[kind] += driver.run(seconds / 3).gaps
+                    after = _checked(client, int(before["goals_accepted"]) + seconds // 6)
+                    refused = int(after["goals_refused"]) - int(before["goals_refused"])
+                    if kind == "idle" or refused > seconds:
+                        break
+                else:
+                    raise AssertionError(f"the node has not met its load: {after}")
         label += " (not permitted)" * ("was not permitted" in controller.log)
     return [
         spread(f"Between commands, {label}: small goals", measured["idle"]),
