@@ -7,7 +7,7 @@ from robodyn_ros.codegen.jit import host_lanes
 from robodyn_ros.files import write_new
 
 from ..page import DOCS, machine, report, table
-from . import first_calls, ik
+from . import first_calls, growth, ik
 from .chart import chart
 from .entries import TWO_THREADS, contenders
 from .subjects import Subject
@@ -15,6 +15,7 @@ from .timing import OURS, race
 
 _PEERS = "Pinocchio", "dynibo", "MuJoCo"
 _TIMED, _SOLVED = ("ur5e", "iiwa14", "g1_29dof"), ("ur5e", "panda", "iiwa14")
+_TURNS = 101
 Ratios = dict[str, dict[str, dict[str, float]]]
 
 
@@ -69,21 +70,16 @@ def _first_calls(subjects: list[Subject]) -> str:
         found = first_calls.measure(long, "l300", call)
         peaks.append(found["peak"])
         rows.append([call, *(f"{x:.2f}" for x in seconds), f"{found['first']:.1f}"])
-    growth = [
-        f"{call} takes "
-        + ", ".join(
-            _micro(first_calls.measure(first_calls.chain(n), "", call)["later"])
-            for n in (75, 150, 300)
-        )
-        + " µs"
-        for call in first_calls.LINEAR
-    ]
     head = ["First call, s", *(s.name for s in subjects), "300-joint chain"]
-    return (
-        f"{table(head, rows)}\n\nOn the chain, a process needs {max(peaks):,.0f} MB at most. "
-        f"With 75, 150 and 300 joints, a later call of {', and '.join(growth)}. "
-        f"ABA on four chains of 75 joints, in turn, takes {_micro(first_calls.in_turns(75, 4))} µs."
-    )
+    return f"{table(head, rows)}\n\nOn the chain, a process needs {max(peaks):,.0f} MB at most."
+
+
+def _growth(turns: int) -> str:
+    rows = [
+        [work, *(f"{_micro(np.median(x))} ({np.median(x / times[:, 0]):.1f})" for x in times.T)]
+        for work, times in growth.times(turns).items()
+    ]
+    return table(["Joints; µs (over that of 75)", *growth.CHAINS], rows)
 
 
 def main() -> None:
@@ -100,13 +96,14 @@ def main() -> None:
     if not arguments.robots.is_dir():
         parser.error(f"{arguments.robots} is not a folder; pass --robots")
     timed, solved = ([Subject(arguments.robots, n) for n in names] for names in (_TIMED, _SOLVED))
-    calls = _calls(timed, 101 if full else 9, ratios)
+    calls = _calls(timed, _TURNS if full else 9, ratios)
     peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
     report("calls", f"{calls}\n\n{peers} A SIMD register holds {host_lanes()} doubles.", write=full)
     report("ik", _ik(solved, 10_000 if full else 500, ratios), write=full)
     if full:
         write_new(DOCS / "performance.png", chart(ratios), overwrite=True)
         report("first calls", _first_calls(timed), write=True)
+        report("growth", _growth(_TURNS))
 
 
 main()

@@ -5,13 +5,11 @@ import resource
 import subprocess
 import sys
 from time import perf_counter
-from timeit import repeat
 
 import numpy as np
 
 import robodyn_ros as rd
 
-LINEAR = ("RNEA", "ABA")
 CALLS = {
     "RNEA": lambda robot, link, q: robot.inverse_dynamics(q, q, q),
     "ABA": lambda robot, link, q: robot.forward_dynamics(q, q, q),
@@ -41,16 +39,10 @@ def chain(joints: int, twist: float = 1.0) -> str:
 
 
 def measure(source: str, link: str, call: str) -> dict[str, float]:
-    """The first call and a later one in s, and the process's peak memory in MB."""
+    """The first call in s, and the process's peak memory in MB."""
     command = [sys.executable, "-m", __name__, link, call]
     done = subprocess.run(command, input=source, capture_output=True, text=True, check=True)
     return json.loads(done.stdout)
-
-
-def in_turns(joints: int, count: int) -> float:
-    """The time in s for one ABA of each of `count` chains, which have a kernel each."""
-    robots, q = [rd.load(chain(joints, 1 + k / 10)) for k in range(count)], np.full(joints, 0.1)
-    return min(repeat(lambda: [r.forward_dynamics(q, q, q) for r in robots], number=200)) / 200
 
 
 def _main(link: str, name: str) -> None:
@@ -58,9 +50,8 @@ def _main(link: str, name: str) -> None:
     q, start = np.full(robot.nq, 0.1), perf_counter()
     call(robot, link, q)
     first = perf_counter() - start
-    later = min(repeat(lambda: call(robot, link, q), number=200)) / 200 if name in LINEAR else 0.0
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(json.dumps({"first": first, "later": later, "peak": peak}))
+    print(json.dumps({"first": first, "peak": peak}))
 
 
 if __name__ == "__main__":

@@ -37,13 +37,21 @@ def require_agreement(ours: Contender, other: Contender) -> None:
         assert error < other.tolerance, f"{other.library} differs by {error:.2g}"
 
 
-def race(contenders: Sequence[Contender], turns: int) -> dict[str, np.ndarray]:
-    """The time of a call in each turn. A library that offers several ways gets its best."""
-    for other in contenders[1:]:
-        require_agreement(contenders[0], other)
+def take_turns(contenders: Sequence[Contender], turns: int) -> np.ndarray:
+    """The time of a call, with a row for each turn and a column for each contender."""
+    for contender in contenders:
+        _seconds(contender, 1)  # which may compile
     repeats = [1 + int(_TURN / (_seconds(c, 1) * len(c.arguments))) for c in contenders]
     gc.disable()
     times = [[*map(_seconds, contenders, repeats)] for _ in range(turns)]
     gc.enable()
+    return np.array(times)
+
+
+def race(contenders: Sequence[Contender], turns: int) -> dict[str, np.ndarray]:
+    """The time of a call in each turn. A library that offers several ways gets its best."""
+    for other in contenders[1:]:
+        require_agreement(contenders[0], other)
+    times = take_turns(contenders, turns)
     slowest_first = np.argsort(-np.median(times, axis=0))
-    return {contenders[k].library: np.array(times)[:, k] for k in slowest_first}
+    return {contenders[k].library: times[:, k] for k in slowest_first}
