@@ -5,7 +5,7 @@ import numpy as np
 from ..codegen import Array
 from ..recording.plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import Starter, advance, bearable_force, freest_axes, say, tool_poses
+from .steps import Starter, advance, bearable_force, freest_axes, say, tool_levers, tool_poses
 
 _PUSH, _REST = 0.5, 1.5  # s
 
@@ -50,8 +50,6 @@ def run(start: Starter, scene: Scene) -> bytes:
 
 def _breakaway(scene: Scene, direction: Array) -> float:
     """The force on the tool at which a first joint overcomes its dry friction."""
-    arm = scene.arm
-    J = arm.robot.frame(arm.require_tool("a demo")).jacobian(arm.whole(scene.start))
-    levers = np.abs(direction @ J[:3, arm.v_indices])
+    arm, levers = scene.arm, np.abs(direction @ tool_levers(scene, scene.start))
     friction = np.array(arm.model.friction)[arm.v_indices]
     return float(np.min(friction / np.maximum(levers, 1e-9), where=levers > 1e-6, initial=30.0))

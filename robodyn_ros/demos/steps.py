@@ -41,10 +41,16 @@ def tool_poses(rig: Rig, positions: Array) -> Array:
     return rig.arm.robot.frame(rig.arm.require_tool("a demo")).pose(rig.arm.whole(positions))
 
 
+def tool_levers(scene: Scene, q: Array) -> Array:
+    """Each driven joint's torque for a newton on the tool, with a row for each of x, y and z."""
+    arm = scene.arm
+    return arm.robot.frame(arm.require_tool("a demo")).jacobian(arm.whole(q))[:3, arm.v_indices]
+
+
 def bearable_force(scene: Scene, q: Array, direction: Array, most: float) -> float:
     """On the tool: `most`, or less for a weak or light arm."""
     arm, whole, at = scene.arm, scene.arm.whole(q), scene.arm.v_indices
-    lever = direction @ arm.robot.frame(arm.require_tool("a demo")).jacobian(whole)[:3, at]
+    lever = direction @ tool_levers(scene, q)
     spare = scene.effort - np.abs(arm.robot.gravity_torque(whole)[at])
     acceleration = np.linalg.solve(arm.robot.mass_matrix(whole)[np.ix_(at, at)], lever)
     per_newton = max((np.abs(lever) / (0.3 * spare)).max(), np.abs(acceleration).max() / 100)
@@ -53,9 +59,7 @@ def bearable_force(scene: Scene, q: Array, direction: Array, most: float) -> flo
 
 def freest_axes(scene: Scene, q: Array) -> list[int]:
     """Of x, y and z, first the one along which the tool moves most easily."""
-    arm = scene.arm
-    levers = arm.robot.frame(arm.require_tool("a demo")).jacobian(arm.whole(q))[:3, arm.v_indices]
-    return [*map(int, np.argsort(-np.linalg.norm(levers, axis=1)))]
+    return [*map(int, np.argsort(-np.linalg.norm(tool_levers(scene, q), axis=1)))]
 
 
 def bearable_mass(scene: Scene) -> float:
