@@ -1,8 +1,9 @@
 """What goes into a step of a law, and what it leaves behind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ...scalar import Scalars
 
@@ -160,15 +161,19 @@ class Mounting(NamedTuple):
     estimate_bias: Any
 
 
-def _places(*sizes: int) -> list[Any]:
-    """In a flat sequence: an index for one number, and a slice for several."""
+_Fields = TypeVar("_Fields")
+
+
+def _layout(kind: Callable[..., _Fields], *sizes: int) -> tuple[_Fields, int]:
+    """In a flat sequence: an index for one number, a slice for several, and the whole length."""
     starts = [sum(sizes[:k]) for k in range(len(sizes))]
-    return [at if n == 1 else slice(at, at + n) for at, n in zip(starts, sizes, strict=True)]
+    places = [at if n == 1 else slice(at, at + n) for at, n in zip(starts, sizes, strict=True)]
+    return kind(*places), sum(sizes)
 
 
-SENSING, SENSING_SIZE = Sensing(*_places(6, 6, 6, 1, 1)), 20
-YIELDING, YIELDING_SIZE = Yielding(*_places(6, 3, 3, 1, 1, 3, 1, 1, 1)), 20
-MOUNTING, MOUNTING_SIZE = Mounting(*_places(6, 1, 9, 1, 3, 1, 1, 1, 3, 6, 6)), 38
+SENSING, SENSING_SIZE = _layout(Sensing, 6, 6, 6, 1, 1)
+YIELDING, YIELDING_SIZE = _layout(Yielding, 6, 3, 3, 1, 1, 3, 1, 1, 1)
+MOUNTING, MOUNTING_SIZE = _layout(Mounting, 6, 1, 9, 1, 3, 1, 1, 1, 3, 6, 6)
 
 
 class Demand(NamedTuple):
