@@ -63,6 +63,8 @@ class Retune:
 class StatesStopped:
     """Simulated time has gone on without a state. Only the node listens to /clock."""
 
+    count: int  # of states by then: one that comes while this is on its way makes it void
+
 
 @dataclass(frozen=True)
 class ShutDown:

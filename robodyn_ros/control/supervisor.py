@@ -57,7 +57,7 @@ class Supervisor:
         self._interruptions = 0
         self._command: Command | None = None
         self.in_control = False  # false before the first command, and after a last one
-        self._states_stopped = False
+        self._stale_count = -1  # of states, when the node last found that they had stopped
         self._plans = 0
         self._stopping_until = -math.inf
         self._shutdown: float | None = None  # when it must be over
@@ -132,7 +132,9 @@ class Supervisor:
     def watch(self, now: float) -> Command | None:
         """Gives the one last command when states have stopped, or when a shutdown is complete."""
         states = self._states
-        if self.in_control and (self._states_stopped or now - states.heard > self._timeout):
+        if self.in_control and (
+            states.count == self._stale_count or now - states.heard > self._timeout
+        ):
             return self._let_go(
                 f"no fresh joint state for {self._settings.faults.state_timeout:g} s"
             )
@@ -172,8 +174,8 @@ class Supervisor:
             case orders.Retune(tuning):
                 self._tuning = tuning
                 self._tracker.retune(tuning)
-            case orders.StatesStopped():
-                self._states_stopped = self.in_control
+            case orders.StatesStopped(count):
+                self._stale_count = count
             case orders.ShutDown():
                 self.shutting_down = True
                 self._disable()
@@ -295,7 +297,7 @@ class Supervisor:
         if self._command is None:
             self._gravity.start(self._states.time)
         self._tracker.interrupt(released=not self.in_control)
-        self.in_control, self._states_stopped = True, False
+        self.in_control = True
         self._choose_law()
         self._hold_here(keep_integral=False)
 

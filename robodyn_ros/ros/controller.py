@@ -172,7 +172,7 @@ class Controller(Configured[ControllerSettings]):
         if status.states != self._states or not 0 < self._clock_at_state <= clock:
             self._states, self._clock_at_state = status.states, clock
         elif self.use_sim_time and clock - self._clock_at_state > 1e9 * timeout:
-            self._loop.ask(orders.StatesStopped())
+            self._loop.ask(orders.StatesStopped(status.states))
         if self._action:
             self._action.publish_state(status)
         if self._tool and status.states:

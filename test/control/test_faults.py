@@ -130,6 +130,25 @@ def test_stale_states_get_one_last_command_of_gravity():
     assert_latches(rig, "no fresh joint state for 0.1 s")
 
 
+def test_word_that_states_have_stopped_is_a_fault():
+    rig, _ = moving()
+    rig.commander.order(orders.StatesStopped(rig.status.states))
+    assert rig.supervisor.watch(rig.now) is not None
+    assert_latches(rig, "no fresh joint state")
+
+
+@pytest.mark.parametrize("state_first", [True, False])
+def test_a_fresh_state_overrules_word_that_states_have_stopped(state_first):
+    rig, _ = moving()
+    stopped = orders.StatesStopped(rig.status.states)
+    if state_first:
+        rig.advance(rig.plant.dt)
+    rig.commander.order(stopped)
+    trace = rig.advance(1.0)
+    assert rig.fault is None
+    assert trace.positions[-1] == pytest.approx(HOME + SWEEP, abs=1e-5)
+
+
 @pytest.mark.parametrize("value", [np.nan, np.inf, 1e300])
 def test_a_state_that_is_not_finite_is_a_fault(value):
     rig, _ = moving()
