@@ -167,11 +167,8 @@ class Controller(Configured[ControllerSettings]):
         return "enabled" if self._commander.order(order).enabled else "disabled"
 
     def _watch(self) -> None:
-        clock = self._clock()
-        status, timeout = self._commander.poll(), self.settings.faults.state_timeout
-        if status.states != self._states or not 0 < self._clock_at_state <= clock:
-            self._states, self._clock_at_state = status.states, clock
-        elif self.use_sim_time and clock - self._clock_at_state > 1e9 * timeout:
+        status = self._commander.poll()
+        if self.use_sim_time and self._states_have_stopped(status):
             self._loop.ask(orders.StatesStopped(status.states))
         if self._action:
             self._action.publish_state(status)
@@ -180,6 +177,14 @@ class Controller(Configured[ControllerSettings]):
         if (guided := self._commander.guided) is not self._published and guided:
             self._published = guided
             self._guided.publish(message_of(JointGoal(self._arm.names, guided)))
+
+    def _states_have_stopped(self, status: orders.Status) -> bool:
+        clock, timeout = self._clock(), 1e9 * self.settings.faults.state_timeout
+        if status.states != self._states or not 0 < self._clock_at_state <= clock:
+            self._states, self._clock_at_state = status.states, clock
+        # Ticks can reach the node later than states reach the loop.
+        catching_up = 0 <= clock - status.stamp <= timeout
+        return clock - self._clock_at_state > timeout and not catching_up
 
     def _publish_tool(self, tool: Frame, status: orders.Status) -> None:
         X = tool.pose(np.array(status.posture))

@@ -142,18 +142,26 @@ def test_a_late_controller_finds_the_arm_braked_and_starts_disabled(client):
 def test_simulated_time_that_goes_on_without_states_is_a_fault(client):
     client.start("controller", {**BY_SIM_TIME, "start_enabled": True})
     plant = PinocchioPlant(client, urdf_text("panda"), NAMES, HOME)
-    plant.step()
-    for _ in range(5):  # longer than state_timeout, but the clock stands still
-        client.reports.clear()
-        assert client.report(CONTROLLER)["fault"] == ""
     clocks, clock = client.node.create_publisher(Clock, "/clock", 1), Clock()
+    client.until(clocks.get_subscription_count, "a subscriber to the clock")
 
-    def faulted():
-        clock.clock.sec += 1
-        clocks.publish(clock)
+    def fault_while_the_clock_stands_at(milliseconds):
+        clock.clock.sec, clock.clock.nanosec = divmod(milliseconds * 10**6, 10**9)
+        for _ in range(4):  # reports, which take longer than state_timeout
+            clocks.publish(clock)
+            client.reports.clear()
+            client.report(CONTROLLER)
         return client.reports[CONTROLLER]["fault"]
 
-    assert "no fresh joint state" in client.until(faulted, "a fault")
+    plant.step()
+    assert fault_while_the_clock_stands_at(1) == ""
+    for _ in range(200):
+        plant.step()
+    assert fault_while_the_clock_stands_at(1) == ""
+    assert fault_while_the_clock_stands_at(200) == ""  # it has only caught up with the states
+    assert "no fresh joint state" in client.until(
+        lambda: fault_while_the_clock_stands_at(302), "a fault"
+    )
     assert not client.call(Trigger, f"{CONTROLLER}/reset_fault").success
     plant.step()
     assert client.call(Trigger, f"{CONTROLLER}/reset_fault").success
