@@ -76,10 +76,11 @@ class Mujoco:
     def contact_forces(self) -> Mapping[str, Array]:
         model, data, local = self._model, self._data, np.zeros(6)
         forces = {name: np.zeros(3) for name in self._world.surroundings.points}
-        for k, contact in enumerate(data.contact):
+        contacts = data.contact
+        for k in range(data.ncon):  # to iterate over the contacts takes a millisecond
             mujoco.mj_contactForce(model, data, k, local)
-            force = local[:3] @ contact.frame.reshape(3, 3)  # on the second of its two shapes
-            for sign, geom in zip((-1.0, 1.0), contact.geom, strict=True):
+            force = local[:3] @ contacts.frame[k].reshape(3, 3)  # on the second of its two shapes
+            for sign, geom in zip((-1.0, 1.0), contacts.geom[k].tolist(), strict=True):
                 if (name := model.geom(geom).name) in forces:
                     forces[name] += sign * force
         return forces
