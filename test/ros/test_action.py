@@ -55,7 +55,7 @@ def test_the_types_hash_to_those_of_the_real_package():
 
 def test_feedback_pause_success_rejection_replacement_and_cancel(client, robodyn):
     states = record(client, JointTrajectoryControllerState, f"{CONTROLLER}/controller_state")
-    caller = Caller(robodyn)
+    caller = Caller(robodyn, simulator={"rate": 500})
     rig = caller.rig
     first = caller.send(HOME + SWEEP, 1.5)
     assert not caller.send(HOME + 9, 1.5).accepted

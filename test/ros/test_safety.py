@@ -21,6 +21,8 @@ from robodyn_ros.description import urdf_text
 
 NAMES = [f"panda_joint{k}" for k in range(1, 8)]
 BY_SIM_TIME = {**PANDA, "robot_adds_gravity": False, "use_sim_time": True}
+# Beside a simulator that does not wait, a busy machine could starve the loop into a fault.
+PATIENT = {**BY_SIM_TIME, "start_enabled": True, "faults.state_timeout": 30}
 
 
 def running(pid):
@@ -29,7 +31,7 @@ def running(pid):
 
 
 def in_mid_move(client, robodyn):
-    rig = robodyn(simulator={"lockstep_timeout": 30})
+    rig = robodyn(simulator={"lockstep_timeout": 30, "rate": 500})
     rig.send(move(rig, HOME + SWEEP, 1.5))
     here = rig.advance(0.75).positions[-1]
     return rig, here, int(client.report(CONTROLLER)["loop_pid"])
@@ -57,9 +59,8 @@ def test_the_node_holds_the_arm_if_the_loop_dies(client, robodyn, number):
 
 
 def test_the_node_replaces_a_loop_that_hangs(client):
-    client.start("simulator", PANDA)
-    values = {"use_sim_time": False, "start_enabled": True, "faults.state_timeout": 30}
-    client.start("controller", {**BY_SIM_TIME, **values})
+    client.start("simulator", {**PANDA, "rate": 250})
+    client.start("controller", {**PATIENT, "use_sim_time": False})
     loop = int(client.report(CONTROLLER, state="active")["loop_pid"])
     os.kill(loop, signal.SIGSTOP)
     assert "died or hung" in client.report(CONTROLLER, state="fault")["fault"]
@@ -112,15 +113,15 @@ def test_a_signal_brakes_and_ends_with_one_command_of_gravity(client, how):
 def test_the_simulator_brakes_when_the_controller_is_killed_in_a_push(client):
     states, commands = (record(client, JointState, f"joint_{x}") for x in ("states", "commands"))
     client.start("simulator", {**PANDA, "rate": 250})
-    controller = client.start("controller", {**BY_SIM_TIME, "start_enabled": True})
+    controller = client.start("controller", PATIENT)
     client.report(CONTROLLER, state="active")
     client.set_parameters(SIMULATOR, {"push.force": [10.0, 0.0, 0.0], "push.duration": 60.0})
     assert client.call(Trigger, f"{SIMULATOR}/push").success
     client.until(lambda: commands, "a command")
     client.children.remove(controller)
     os.killpg(controller.process.pid, signal.SIGKILL)
+    client.until(lambda: seconds(states[-1]) > seconds(commands[-1]) + 0.5, "time to pass")
     client.report(SIMULATOR, braked_joints=", ".join(NAMES))
-    after(client, states, 0.5)
     stopped = seconds(commands[-1])
     late = [state for state in states if seconds(state) > stopped + 0.15]
     assert late and max(np.abs(state.velocity).max() for state in late) < 1e-9
@@ -200,7 +201,7 @@ def test_an_array_is_not_sent_to_a_receiver_of_another_order(client):
 
 def test_a_second_publisher_is_diagnosed(client):
     client.start("simulator", {**PANDA, "rate": 250})
-    client.start("controller", {**BY_SIM_TIME, "start_enabled": True})
+    client.start("controller", PATIENT)
     client.report(CONTROLLER, state="active")
     intruder = client.node.create_publisher(JointState, "joint_states", 1)
     client.node.create_timer(
