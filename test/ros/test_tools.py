@@ -38,11 +38,11 @@ def test_excite_send_record_identify_and_plot(robodyn, tmp_path, capsys):
         assert first.wait() == 0
 
     log = read_log(closed)
-    states = log.states.at(arm.joint_names, log.states.times[-2000:])
-    assert states.position == pytest.approx(trace.positions[-2000:], abs=1e-12)
-    reference, commands = (
-        x.at(arm.joint_names, states.times) for x in (log.reference, log.commands)
+    # By their stamps, since the simulator sends a state again if its answer is late.
+    states, reference, commands = (
+        x.at(arm.joint_names, trace.times) for x in (log.states, log.reference, log.commands)
     )
+    assert states.position == pytest.approx(trace.positions, abs=1e-12)
     assert 1e-5 < np.abs(reference.position - states.position).max() < 0.02
     assert 1 < np.abs(commands.effort - reference.effort).max() < 10 and log.reports
     with pytest.warns(RobodynWarning, match="not closed properly"):
