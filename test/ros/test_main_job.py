@@ -31,8 +31,9 @@ def test_a_move_a_pose_and_a_push(robodyn, shared_robots, name):
     rig = robodyn(**robot, simulator=plant)
     goal = home - SWEEP[:6] if name == "ur5e" else home + SWEEP
     fed = tracking_error(rig, home, goal)
+    tracking_error(rig, goal, home)
     rig.retune({"feedforward": False})
-    unfed = tracking_error(rig, goal, home)
+    unfed = tracking_error(rig, home, goal)
     rig.retune({"feedforward": True})
 
     text = Path(robot["urdf"]).read_text()
