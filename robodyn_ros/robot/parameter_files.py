@@ -22,6 +22,15 @@ _ALIKE = 0.85
 Sections = dict[str, dict[str, object]]  # values by dotted name, for each pattern of node names
 
 
+class ParameterLoader(yaml.SafeLoader):
+    """Safe YAML, and the tag that launch_ros puts on each list. ROS's own reader ignores it."""
+
+
+ParameterLoader.add_constructor(
+    "tag:yaml.org,2002:python/tuple", yaml.SafeLoader.construct_yaml_seq
+)
+
+
 def values_for(node: str, path: Path) -> dict[str, object]:
     """What a file gives the node of this full name. A later section wins over an earlier one."""
     sections = read_sections(path)
@@ -56,7 +65,7 @@ def read_sections(path: Path) -> Sections:
     if len(data) > MAX_BYTES:
         raise ArgumentError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
     try:
-        loader = yaml.SafeLoader(_plainly_spaced(as_text(data, str(path))))
+        loader = ParameterLoader(_plainly_spaced(as_text(data, str(path))))
         root = loader.get_single_node()
         sections = _sections(loader, root) if root else {}
     except yaml.MarkedYAMLError as error:
@@ -75,7 +84,7 @@ def _plainly_spaced(text: str) -> str:
     return re.sub(spacing, lambda found: " " * len(found[0]), text, flags=re.MULTILINE)
 
 
-def _sections(loader: yaml.SafeLoader, root: yaml.Node) -> Sections:
+def _sections(loader: ParameterLoader, root: yaml.Node) -> Sections:
     sections: Sections = {}
     for count, (keys, leaf) in enumerate(_leaves(root, ())):
         if count > _MAX_ENTRIES:

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from ..errors import ArgumentError
-from ..robot.parameter_files import matches, values_for
+from ..robot.parameter_files import ParameterLoader, matches, values_for
 
 _ASSIGNING, _FILE = ("-p", "--param"), "--params-file"
 
@@ -57,7 +57,7 @@ def _value(text: str) -> object:
     if text.lstrip().startswith("<"):
         return text
     try:
-        value = yaml.safe_load(text)
+        value = yaml.load(text, ParameterLoader)
     except (yaml.YAMLError, RecursionError, ValueError):
         return text
     return value if isinstance(value, list | str | int | float | None) else text

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from robodyn_ros import ArgumentError, RobodynWarning
 from robodyn_ros.control.settings import ControllerSettings
@@ -60,6 +61,8 @@ def test_a_file_as_people_save_it_gives_the_same_settings(read, saved):
         (CLEAN.replace("[0.0,", "[[0.0],"), "line 8: a list may hold only"),
         (CLEAN.replace("controller", "controler"), r"write /\*\*/robodyn_controller"),
         (CLEAN.replace("tool0", "!!python/name:os.system"), "line 4"),
+        (CLEAN.replace("[0.0,", "!!python/object/apply:builtins.max [0.0,"), "line 8"),
+        (CLEAN.replace("[0.0,", "!!python/tuple [!!python/name:os.getpid '',"), "line 8"),
         ("# nothing", "is empty"),
         ("a: &a {b: *a}", "nested deeper"),
         ("\0", "is not a parameter file"),
@@ -101,3 +104,18 @@ def test_a_later_argument_wins_and_the_rest_is_left_to_ros(tmp_path):
 def test_a_bad_command_line_is_refused(words):
     with pytest.raises(ArgumentError):
         Arguments.of(words.split()).values(NODE)
+
+
+@pytest.mark.parametrize("flag", ["--params-file", "-p"])
+def test_values_as_launch_ros_writes_them(tmp_path, flag):
+    """It holds each list as a tuple, and writes with yaml.dump: a dict to a file, or one to -p."""
+    same = (0.0, 1e-5, 0.05)  # used twice, which gives an anchor and an alias
+    given = {"joints": ("a", "yes"), "xacro_args": ("n:=1",), "payload.com": same, "gravity": same}
+    given |= {"armature": (), "delay": 1e-5, "tool_frame": "no", "robot_adds_gravity": False}
+    words = [x for name, value in given.items() for x in ("-p", f"{name}:={yaml.dump(value)}")]
+    if flag == "--params-file":
+        text = yaml.dump({"/**": {"ros__parameters": given}}, default_flow_style=False)
+        (tmp_path / "launch_params").write_text(text)
+        words = [flag, str(tmp_path / "launch_params")]
+    values = Arguments.of(["--ros-args", *words]).values(NODE)
+    assert values == {name: [*x] if isinstance(x, tuple) else x for name, x in given.items()}
