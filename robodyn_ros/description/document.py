@@ -24,6 +24,11 @@ class Element(ElementTree.Element):
     file: str = ""
     line: int = 0
     owner: str = ""  # the link or joint that it is part of, in words
+    included: bool = False  # from another file than the one that was asked for
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" + f" of {self.file}" * self.included
 
     def error(self, cause: str) -> DescriptionError:
         name = self.get("name")

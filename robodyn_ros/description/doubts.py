@@ -37,6 +37,14 @@ class Kind(Enum):
         "something that may be meant for the dynamics is not read",
         "The model is built without it; check its spelling and its place.",
     )
+    DEGREES = (
+        "an angle looks like degrees",
+        "It is taken as radians, as URDF defines it. Multiply degrees by 0.0174533.",
+    )
+    MILLIMETRES = (
+        "a length looks like millimetres",
+        "It is taken as metres, as URDF defines it. Divide millimetres by 1,000.",
+    )
     LOCKED_OUT_OF_RANGE = (
         "a joint is locked outside its limits",
         "The model has a shape that the robot cannot take.",

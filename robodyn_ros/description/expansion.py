@@ -1,10 +1,9 @@
-"""Expand xacro under this package's limits, and keep each element's file and line."""
+"""Expand xacro under this package's limits."""
 
 import io
 import os
 import re
 import threading
-import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,13 +12,13 @@ from xml.dom import minidom
 
 from ..errors import ArgumentError, DescriptionError
 from .capacity import MAX_BYTES, MAX_XACRO_EVALUATIONS, TOO_LARGE
-from .document import Element, parse, serialise
+from .document import Element, parse
 from .doubts import Doubt, Kind
 from .packages import find_package
+from .places import Places
 from .text import as_text, read_file
 
 _ONE_AT_A_TIME = threading.Lock()  # xacro keeps its state in module globals
-_PLACE = "robodyn-place"  # an attribute that carries an element's source through the expansion
 _NOWHERE = "/robodyn-missing-package/"
 _MISSING_PACKAGE = re.compile(rf"(?:file://)?{_NOWHERE}")
 
@@ -46,6 +45,7 @@ def expand(root: Element, path: Path, args: Mapping[str, object], doubts: list[D
             (xacro, "parse", run.included),
             (xacro, "open", run.opened),  # shadows the built-in for xacro.load_yaml
             (xacro, "eval_text", run.metered(xacro.eval_text)),
+            (xacro, "grab_property", run.places.noting(xacro.grab_property)),
             (xacro, "warning", run.remark),
             (xacro, "print_location", lambda *_: None),
             (substitution_args, "_eval_find", run.find),
@@ -54,7 +54,7 @@ def expand(root: Element, path: Path, args: Mapping[str, object], doubts: list[D
         ):
             stack.enter_context(_replaced(owner, name, value))
         try:
-            document = run.marked(root)
+            document = run.places.marked(root)
             xacro.process_doc(document, mappings=arguments)
             text = document.toxml()
         except Exception as error:  # an expression in the file can raise anything
@@ -62,7 +62,8 @@ def expand(root: Element, path: Path, args: Mapping[str, object], doubts: list[D
 
     doubts.extend(Doubt(Kind.UNUSED_ARGUMENT, "argument", name) for name in arguments.unused)
     label = f"{path} (expanded)"
-    return run.unmarked(parse(as_text(_MISSING_PACKAGE.sub("package://", text), label), label))
+    text = as_text(_MISSING_PACKAGE.sub("package://", text), label)
+    return run.places.unmarked(parse(text, label))
 
 
 @contextmanager
@@ -103,24 +104,9 @@ class _Expansion:
     def __init__(self, path: Path, doubts: list[Doubt]) -> None:
         self._path = path
         self._doubts = doubts
-        self._sources: list[Element] = []
+        self.places = Places(str(path))
         self._packages: dict[str, str] = {}
         self._evaluations = self._characters = 0
-
-    def marked(self, root: Element) -> minidom.Document:
-        for element in root.iter():
-            assert isinstance(element, Element)
-            if not element.tag.startswith("xacro:"):  # xacro's own take no other attribute
-                element.set(_PLACE, str(len(self._sources)))
-            self._sources.append(element)
-        return minidom.parseString(serialise(root))
-
-    def unmarked(self, root: Element) -> Element:
-        for element in root.iter():
-            if isinstance(element, Element) and _PLACE in element.attrib:
-                source = self._sources[int(element.attrib.pop(_PLACE))]
-                element.file, element.line = source.file, source.line
-        return root
 
     def included(self, _: None, filename: str) -> minidom.Document:
         import xacro
@@ -133,12 +119,14 @@ class _Expansion:
             xacro.filestack.pop()
             missing = None if os.path.exists(filename) else OSError()
             raise xacro.XacroException(str(error), exc=missing) from None
-        return self.marked(parse(stream.read(), filename))
+        return self.places.marked(parse(stream.read(), filename))
 
     def opened(self, filename: str) -> io.StringIO:
         text = read_file(Path(filename))
         self._spend(len(text))
-        return io.StringIO(text)
+        stream = io.StringIO(text)
+        stream.name = filename  # for the errors of the YAML parser
+        return stream
 
     def find(self, package: str) -> str:
         """A missing package is an error only once a file is needed from it."""
@@ -182,17 +170,4 @@ class _Expansion:
             )
         elif argument := re.search(r"Undefined substitution argument (\S+)", cause):
             cause = f"the argument {argument[1]!r} needs a value, in xacro_args or --xacro-arg"
-        cause = f"xacro: {cause}"
-
-        # The element that xacro was working on is known only to its innermost call.
-        frames = [frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__)]
-        nodes = [f["node"] for f in frames if isinstance(f.get("node"), minidom.Element)]
-        source = self._source(nodes[-1]) if nodes else None
-        return source.error(cause) if source is not None else DescriptionError(f"{file}: {cause}")
-
-    def _source(self, node: minidom.Element) -> Element | None:
-        if node.hasAttribute(_PLACE):
-            return self._sources[int(node.getAttribute(_PLACE))]
-        written = node.tagName, dict(node.attributes.items())
-        alike = {(e.file, e.line): e for e in self._sources if (e.tag, e.attrib) == written}
-        return alike.popitem()[1] if len(alike) == 1 else None
+        return self.places.error(error, f"xacro: {cause}", file)

@@ -12,6 +12,7 @@ from .doubts import Doubt, Kind
 from .frames import with_z_along
 from .parts import Owner, read_origin
 from .records import Coupling, JointRecord
+from .units import doubt_angles, doubt_origin
 
 _MOTIONS: dict[str, JointType | None] = {
     "revolute": REVOLUTE,
@@ -38,6 +39,7 @@ def read_joint(element: Element, doubts: list[Doubt]) -> JointRecord:
             raise element.error(f"has no <{tag}>")
     parent, child = word(parts["parent"], "link"), word(parts["child"], "link")
     origin = read_origin(parts.get("origin"))
+    doubt_origin(joint, parts.get("origin"), in_world=parent == "world")
     record = JointRecord(joint.name, element, kind, motion, parent, child, origin)
     if motion is None:
         return record
@@ -45,6 +47,8 @@ def read_joint(element: Element, doubts: list[Doubt]) -> JointRecord:
     mimic = _coupling(parts.get("mimic"))
     if mimic and motion.nv > 1:
         raise parts["mimic"].error(f"a {kind} joint cannot mimic another")
+    if kind == "revolute":
+        doubt_angles(joint, parts.get("limit"), parts.get("mimic"))
     # Only a joint that is driven on its own needs limits.
     limited = joint if motion.nv == 1 and not mimic else replace(joint, doubts=[])
     return replace(

@@ -8,6 +8,7 @@ from .document import Element
 from .doubts import Doubt, Kind
 from .parts import Owner, read_origin
 from .records import LinkRecord
+from .units import doubt_origin
 
 _ENTRIES = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
 _ROUNDING = 1e-5  # a rod or a plate sits on the bound, and exporters write about six digits
@@ -34,6 +35,7 @@ def read_link(element: Element, doubts: list[Doubt]) -> LinkRecord:
     tensor = Matrix.symmetric(*(number(inertia, name, 0.0) for name in _ENTRIES))
     if flaw := _flaw(mass, tensor):
         link.doubt(Kind.NON_PHYSICAL_INERTIA, flaw)
+    doubt_origin(link, parts.get("origin"))
     return LinkRecord(link.name, element, mass, read_origin(parts.get("origin")), tensor)
 
 

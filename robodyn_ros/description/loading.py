@@ -104,7 +104,7 @@ def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt])
         return expand(root, path, xacro_args or {}, doubts)
     # Some published URDFs keep a call to a macro that nothing defines, and ROS passes over it.
     for call in xacro_elements(root):
-        detail = f"<{call.tag}> on line {call.line}, an undefined macro"
+        detail = f"<{call.tag}> on {call.place}, an undefined macro"
         doubts.append(Doubt(Kind.NOT_READ, "robot", root.get("name", ""), detail))
     return root
 

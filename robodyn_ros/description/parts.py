@@ -26,6 +26,8 @@ _OPEN_ATTRIBUTES = {
     "dynamics": ("damping", "friction"),
 }
 _MISPLACED = ("mass", "inertia", "inertial", "link", "joint")
+_STANDARD = ("axis", "limit", "dynamics", "mimic", "calibration", "safety_controller")
+_ALIKE_TAGS, _ALIKE_ATTRIBUTES = 0.7, 0.8  # one wrong letter of four scores 0.75
 
 
 @dataclass(frozen=True)
@@ -44,14 +46,16 @@ class Owner:
         found: dict[str, Element] = {}
         for child in element.children():
             if child.tag not in tags:
-                if child.tag in _MISPLACED or resembles(child.tag, tags):
-                    self.doubt(Kind.NOT_READ, f"<{child.tag}> on line {child.line}")
+                if child.tag in _MISPLACED or _stands_for(child, element, tags):
+                    self.doubt(Kind.NOT_READ, f"<{child.tag}> on {child.place}")
             elif child.tag not in found:
                 found[child.tag] = child
                 for name in _stray_attributes(child):
-                    self.doubt(Kind.NOT_READ, f"{name!r} of <{child.tag}> on line {child.line}")
+                    self.doubt(Kind.NOT_READ, f"{name!r} of <{child.tag}> on {child.place}")
+                if _has_stray_content(child):
+                    self.doubt(Kind.NOT_READ, f"what is inside <{child.tag}> on {child.place}")
             elif _content(child) != _content(found[child.tag]):
-                self.doubt(Kind.NOT_READ, f"a second <{child.tag}> on line {child.line}")
+                self.doubt(Kind.NOT_READ, f"a second <{child.tag}> on {child.place}")
         return found
 
 
@@ -74,8 +78,25 @@ def read_origin(origin: Element | None) -> Transform:
 
 
 @lru_cache(maxsize=256)
-def resembles(name: str, known: tuple[str, ...]) -> bool:
-    return len(name) < 20 and bool(get_close_matches(name.lower(), known, n=1, cutoff=0.8))
+def resembles(name: str, known: tuple[str, ...], cutoff: float = _ALIKE_TAGS) -> bool:
+    return len(name) < 20 and bool(get_close_matches(name.lower(), known, n=1, cutoff=cutoff))
+
+
+def _stands_for(unknown: Element, parent: Element, tags: tuple[str, ...]) -> bool:
+    """It is spelt nearly as one of `tags`, or has the attributes of one that is missing."""
+    if unknown.tag in _STANDARD:  # as on a fixed joint, which has no use for it
+        return False
+    missing = (tag for tag in tags if parent.find(tag) is None)
+    expected = {name for tag in missing for name in (_ATTRIBUTES | _OPEN_ATTRIBUTES).get(tag, ())}
+    fits = bool(unknown.attrib) and unknown.attrib.keys() <= expected and ":" not in unknown.tag
+    return fits or resembles(unknown.tag, tags)
+
+
+def _has_stray_content(part: Element) -> bool:
+    """Numbers written as SDF has them, or a part that a late end tag has swallowed."""
+    has_numbers = any(letter.isdigit() for letter in part.text or "")
+    inside = [child for child in part.children() if ":" not in child.tag]
+    return part.tag != "inertial" and (has_numbers or bool(inside))
 
 
 def _stray_attributes(element: Element) -> Collection[str]:
@@ -83,7 +104,7 @@ def _stray_attributes(element: Element) -> Collection[str]:
     if element.tag in _ATTRIBUTES:
         return [name for name in own if name not in _ATTRIBUTES[element.tag]]
     known = _OPEN_ATTRIBUTES.get(element.tag, ())
-    return [name for name in own if name not in known and resembles(name, known)]
+    return [name for name in own if name not in known and resembles(name, known, _ALIKE_ATTRIBUTES)]
 
 
 def _content(element: Element) -> list[tuple[str, dict[str, str]]]:

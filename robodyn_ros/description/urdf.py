@@ -38,9 +38,7 @@ def read_description(robot: Element, doubts: list[Doubt]) -> Description:
     _require_size(robot, link_elements, joint_elements)
     for child in robot.children():
         if child.tag not in ("link", "joint") and resembles(child.tag, _UNREAD_TAGS):
-            doubts.append(
-                Doubt(Kind.NOT_READ, "robot", name, f"<{child.tag}> on line {child.line}")
-            )
+            doubts.append(Doubt(Kind.NOT_READ, "robot", name, f"<{child.tag}> on {child.place}"))
 
     links = _by_name(read_link(element, doubts) for element in link_elements)
     joints = _by_name(read_joint(element, doubts) for element in joint_elements)
@@ -69,11 +67,14 @@ def _by_name(records: Iterable[Record]) -> dict[str, Record]:
     named: dict[str, Record] = {}
     for record in records:
         if record.name in named:
-            first = named[record.name].element
-            file = "" if first.file == record.element.file else f" of {first.file}"
-            raise record.element.error(f"duplicate name, first used on line {first.line}{file}")
+            first = _line_of(named[record.name].element, record.element)
+            raise record.element.error(f"duplicate name, first used on {first}")
         named[record.name] = record
     return named
+
+
+def _line_of(other: Element, faulty: Element) -> str:
+    return f"line {other.line}" + f" of {other.file}" * (other.file != faulty.file)
 
 
 def _root(links: dict[str, LinkRecord], joints: dict[str, JointRecord]) -> str:
@@ -86,8 +87,9 @@ def _root(links: dict[str, LinkRecord], joints: dict[str, JointRecord]) -> str:
             raise joint.element.error(f"joins the link {joint.child!r} to itself, which is a loop")
         if first := carriers.get(joint.child):
             raise joint.element.error(
-                f"link {joint.child!r} has two parents: joint {first.name!r} on line "
-                f"{first.element.line} carries it too. URDF holds a tree, without loops"
+                f"link {joint.child!r} has two parents: joint {first.name!r} on "
+                f"{_line_of(first.element, joint.element)} carries it too. URDF holds a tree, "
+                "without loops"
             )
         carriers[joint.child] = joint
 

@@ -10,7 +10,7 @@ from description.samples import LIMIT, chain, frame, joint, link, pendulum, robo
 
 from robodyn_ros import ArgumentError, DescriptionError
 from robodyn_ros.cli import check
-from robodyn_ros.description import BUNDLED
+from robodyn_ros.description import BUNDLED, examine
 
 
 @pytest.fixture
@@ -119,3 +119,51 @@ def test_names_that_the_terminal_cannot_show(run, monkeypatch):
     monkeypatch.setattr(sys, "stdout", terminal)
     run(robot(link("&#233;paule")))
     assert rb"\xe9paule" in terminal.buffer.getvalue()
+
+
+def limit(reach):
+    return f'<limit lower="-{reach}" upper="{reach}" effort="100" velocity="3"/>'
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "detail"),
+    [
+        (pendulum('<origin rpy="0 90 0"/>'), "degrees", 'rpy="0 90 0" on line 4'),
+        (pendulum('<origin rpy="-22 0 0"/>', "fixed"), "degrees", 'rpy="-22 0 0" on line 4'),
+        (pendulum(arm=link("arm", origin='rpy="0 0 22.5"')), "degrees", '22.5" on line 3'),
+        (pendulum(limit=limit(170)), "degrees", 'lower="-170" upper="170" on line 4'),
+        (chain("", '<mimic joint="j0" offset="45"/>'), "degrees", 'offset="45" on line 6'),
+        (pendulum('<origin xyz="0 0 333"/>'), "millimetres", 'xyz="0 0 333" on line 4'),
+        (pendulum('<axes xyz="0 0 1"/>'), "not_read", "<axes> on line 4"),
+        (pendulum('<pose xyz="0 0 1" rpy="0 0 0"/>'), "not_read", "<pose> on line 4"),
+        (pendulum("<axis>0 0 1</axis>"), "not_read", "inside <axis> on line 4"),
+        (pendulum("<axis><xyz>0 0 1</xyz></axis>"), "not_read", "inside <axis> on line 4"),
+        (pendulum('<origin><axis xyz="0 0 1"/></origin>'), "not_read", "inside <origin> on line 4"),
+        (robot(link("a"), '<lnik name="b"/>'), "not_read", "<lnik> on line 3"),
+    ],
+)
+def test_a_slip_of_unit_or_spelling_is_named_with_its_line(run, text, kind, detail):
+    (doubt,) = run(text, "--json")["doubts"]
+    assert doubt["kind"] == kind and doubt["detail"].endswith(detail)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(pendulum(limit=limit(reach)) for reach in (6.981, 12.566, 31.4, 1e16)),
+        pendulum('<origin rpy="6.2832 -4.712 7.854"/>'),
+        pendulum(kind="continuous", limit=limit(170)),
+        pendulum(kind="prismatic", limit=limit(50)),
+        pendulum('<axis xyz="0 0 0"/>', "fixed"),
+        pendulum('<origin xyz="300 0 0"/>', "fixed").replace('"base"', '"world"'),
+    ],
+)
+def test_large_numbers_that_are_meant_raise_no_doubt(run, text):
+    assert run(text, "--json")["doubts"] == []
+
+
+def test_published_robots_raise_no_false_alarm(shared_robots):
+    paths, slips = sorted(shared_robots.rglob("*.urdf")), {"degrees", "millimetres", "not_read"}
+    found = [doubt for path in paths for doubt in examine(path).doubts]
+    details = [doubt.detail for doubt in found if doubt.kind.name.lower() in slips]
+    assert details == ["'rrpy' of <origin> on line 539"]  # a true slip, in the Ability Hand

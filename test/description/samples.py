@@ -1,5 +1,6 @@
 """Small descriptions, put together from parts."""
 
+import math
 import warnings
 
 import numpy as np
@@ -46,7 +47,7 @@ def chain(*insides, kinds=None):
     """Joints j0, j1, ... in a row, with skew origins; the root is l0."""
     parts = [link("l0")]
     for i, inside in enumerate(insides):
-        origin = f'<origin xyz="0.1 {0.2 + 0.01 * i} 0.3" rpy="0.4 -0.5 {0.6 + i}"/>'
+        origin = f'<origin xyz="0.1 {0.2 + 0.01 * i} 0.3" rpy="0.4 -0.5 {(0.6 + i) % math.tau}"/>'
         kind = kinds[i] if kinds else "revolute"
         parts += [link(f"l{i + 1}"), joint(f"j{i}", f"l{i}", f"l{i + 1}", kind, origin + inside)]
     return robot(*parts)

@@ -211,3 +211,44 @@ def test_universal_robots_package(shared_robots, monkeypatch, top):
     model = load(shared_robots / "xacro/ur_description/urdf" / top, xacro_args=args)
     assert model.joint_names[2] == "left_elbow_joint"
     assert torque(model, [0] * 6) == pytest.approx([0, -59.7564, -18.4392, 0, 0, 0], abs=5e-5)
+
+
+def macro(body, params=""):
+    return f'<xacro:macro name="m" params="{params}">\n{body}\n</xacro:macro>'
+
+
+@pytest.mark.parametrize(
+    ("part", "use", "place"),
+    [
+        ('<xacro:property name="p" value="${1 / 0}"/>', frame("${p}"), "part.xacro, line 2: "),
+        (macro('<xacro:if value="${x}"/>'), "<xacro:m/>", "part.xacro, line 3: "),
+        (macro('<xacro:insert_block name="b"/>'), "<xacro:m/>", "part.xacro, line 3: "),
+        (macro("<gazebo>${x}</gazebo>"), "<xacro:m/>", "part.xacro, line 3: "),
+        (macro(frame("${x}")), "<xacro:m/>", "part.xacro, line 3: .*from .*arm.xacro, line 3"),
+        (macro("", "a b") + '\n<xacro:m a="1"/>', "", "part.xacro, line 5: .*Undefined param"),
+        ('\n<xacro:call macro="absent"/>', "", "part.xacro, line 3: .*unknown macro"),
+        ("<xacro:absent/>\n<xacro:absent/>", "", "part.xacro, line 2: .*unknown macro"),
+        ('<xacro:element xacro:name="link"/>', "", "part.xacro, line 2: .*'name' is missing"),
+        ("\n<link>", "", "part.xacro, line 4: malformed XML"),
+        (frame("${xacro.load_yaml('bad.yaml')}"), "", 'part.xacro, line 2: .*bad.yaml", line 2'),
+        (
+            frame("a") + frame("b") + joint("j", "a", "b"),
+            joint("k", "a", "b"),
+            "arm.xacro, line 3: .*on line 2 of .*part.xacro",
+        ),
+    ],
+)
+def test_an_error_keeps_its_place_through_macros_and_properties(src, part, use, place):
+    write(src / "part.xacro", part)
+    (src / "bad.yaml").write_text("a: 1\nb: c: d")
+    twin = f'<xacro:if value="0">{part}</xacro:if>' * ("<link>" not in part)  # looks the same
+    path = write(src / "arm.xacro", '<xacro:include filename="part.xacro"/>', use, twin)
+    with pytest.raises(DescriptionError, match=place):
+        load_model(path)
+
+
+def test_a_warning_names_the_included_file(src):
+    write(src / "part.xacro", "", joint("j", "base", "arm", inside='<axes xyz="0 0 1"/>'))
+    path = write(src / "arm.xacro", MASS, *ARM[:2], '<xacro:include filename="part.xacro"/>')
+    with pytest.warns(RobodynWarning, match=r"<axes> on line 3 of .*part\.xacro"):
+        load_model(path)
