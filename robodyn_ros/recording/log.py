@@ -68,4 +68,6 @@ class Log:
 
 def require_few(samples: int, where: object) -> None:
     if samples > MAX_SAMPLES:
-        raise ArgumentError(f"{where}: more than the limit of {MAX_SAMPLES:,} samples")
+        raise ArgumentError(
+            f"{where}: has more than the limit of {MAX_SAMPLES:,} samples; use a shorter part of it"
+        )

@@ -6,9 +6,9 @@ import io
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
@@ -20,13 +20,14 @@ _HEADER_LINES, _LONGEST_LINE, _BATCH = 100, 2**20, 20_000
 _COLUMN = re.compile(
     r"(?:(.+?)\s*\.\s*(position|velocity|effort)|time)\s*(?:[(\[](.*)[)\]])?", re.I
 )
+_ROW = re.compile(r"\n[^\n#\d]*\d")
 _SI = {"", "s", "sec", "rad", "m", "rad/s", "m/s", "n", "nm"}
 _EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
 
 
 class _Header(NamedTuple):
-    line: int
+    line: int  # its last
     delimiter: str
     width: int
     columns: dict[tuple[str, str], int]  # by joint and quantity; the time's are empty
@@ -45,12 +46,16 @@ def table_of(series: Series) -> bytes:
 def read_table(path: Path, progress: Progress) -> Series:
     size, blocks, count = max(path.stat().st_size, 1), [], 0
     with path.open("rb") as raw, io.TextIOWrapper(raw, _encoding(raw), "replace") as stream:
-        lines = iter(lambda: stream.readline(_LONGEST_LINE), "")
-        header = _header(path, lines)
-        number = header.line + 1
+        header = _header(path, list(islice(_lines_after(0, stream), _HEADER_LINES)))
+        _require_few_rows(path, stream, header)
+        lines, number = _lines_after(header.line, stream), header.line + 1
         while batch := list(islice(lines, _BATCH)):
-            blocks.append(_numbers(path, header, batch, number))
-            number, count = number + len(batch), count + len(blocks[-1])
+            if (block := _plain_numbers(header, batch)) is None:
+                block, number = _numbers(path, header, batch, lines, number)
+            else:
+                number += len(batch)
+            blocks.append(block)
+            count += len(block)
             require_few(count, path)
             progress("reading", raw.tell() / size)
     if not count:
@@ -72,12 +77,34 @@ def _encoding(raw: io.BufferedReader) -> str:
     return "cp1252" if "\ufffd" in head.decode(errors="replace")[:-1] else "utf-8-sig"
 
 
-def _header(path: Path, lines: Iterator[str]) -> _Header:
-    for number, line in enumerate(islice(lines, _HEADER_LINES), 1):
-        for delimiter in ",;\t|" if ".position" in line.lower().replace(" ", "") else "":
-            cells = [cell.strip().lstrip("#' ") for cell in _cells(path, number, line, delimiter)]
+def _lines_after(count: int, stream: TextIO) -> Iterator[str]:
+    stream.seek(0)
+    return islice(iter(lambda: stream.readline(_LONGEST_LINE), ""), count, None)
+
+
+def _require_few_rows(path: Path, stream: TextIO, header: _Header) -> None:
+    """Counts the lines that hold a number, which is many times as fast as reading them."""
+    lines = _lines_after(header.line, stream)
+    text, count, quoted = next(lines, ""), 0, False
+    while text:
+        pieces = text.split('"')
+        outside = "0".join(pieces[quoted::2])  # a quoted cell may have line breaks
+        count += len(_ROW.findall("\n" * (not quoted) + outside))
+        quoted ^= len(pieces) % 2 == 0
+        require_few(count, path)
+        text = stream.read(_LONGEST_LINE) + stream.readline(_LONGEST_LINE)
+
+
+def _header(path: Path, lines: Sequence[str]) -> _Header:
+    for number, line in enumerate(lines, 1):
+        for delimiter in ",;\t|" if '"' in line or "position" in line.lower() else "":
+            try:
+                cells, length = _row(line, iter(lines[number:]), delimiter)
+            except csv.Error:  # as in a title, or with another delimiter than the file's
+                continue
+            cells = [cell.strip().lstrip("#' ") for cell in cells]
             found = {k: match for k, cell in enumerate(cells) if (match := _COLUMN.fullmatch(cell))}
-            if not any(match[1] is None for match in found.values()):
+            if not {"", "position"} <= {(match[2] or "").lower() for match in found.values()}:
                 continue
             columns: dict[tuple[str, str], int] = {}
             for k, match in found.items():
@@ -87,34 +114,58 @@ def _header(path: Path, lines: Iterator[str]) -> _Header:
                     )
                 if columns.setdefault((match[1] or "", (match[2] or "").lower()), k) != k:
                     raise ArgumentError(f"{path}, line {number}: has two columns {cells[k]!r}")
-            return _Header(number, delimiter, len(cells), columns)
+            return _Header(number + length - 1, delimiter, len(cells), columns)
     raise ArgumentError(
         f"{path}: is no ROS 2 bag, and no CSV with a header of the columns time, <joint>.position, "
         "<joint>.velocity and <joint>.effort"
     )
 
 
-def _cells(path: Path, number: int, line: str, delimiter: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error as error:
-        raise ArgumentError(f"{path}, line {number}: {error}") from None
+def _row(line: str, rest: Iterator[str], delimiter: str) -> tuple[list[str], int]:
+    """The cells and the count of lines. A quoted cell may go on in the `rest` of the file."""
+    options: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
+    cells = next(csv.reader([line], **options), [])
+    if not cells or not cells[-1].endswith("\n"):
+        return cells, 1
+    # Strict, or a stray quote would swallow rows in silence.
+    reader = csv.reader(chain([line], rest), strict=True, **options)
+    return next(reader), reader.line_num
 
 
-def _numbers(path: Path, header: _Header, lines: Sequence[str], first: int) -> Array:
-    """Plain lines are read at once. Any others go cell by cell."""
+def _plain_numbers(header: _Header, lines: Sequence[str]) -> Array | None:
+    """At once, or None if these lines must be read cell by cell."""
     delimiter, columns, text = header.delimiter, [*header.columns.values()], "".join(lines)
     marks = {mark for mark in ".," if mark != delimiter and mark in text}
-    if len(marks) < 2 and text.count(delimiter) == len(lines) * (header.width - 1):
-        plain = text.replace(",", ".") if "," in marks else text
+    if len(marks) > 1 or text.count(delimiter) != len(lines) * (header.width - 1):
+        return None
+    if '"' in text and any(line.count('"') % 2 for line in lines):
+        return None
+    plain = text.replace(",", ".") if "," in marks else text
+    try:
+        return np.loadtxt(plain.splitlines(), float, None, delimiter, usecols=columns, ndmin=2)
+    except ValueError:
+        return None
+
+
+def _numbers(
+    path: Path, header: _Header, batch: Sequence[str], rest: Iterator[str], first: int
+) -> tuple[Array, int]:
+    """With the number of the next line, since the last row may reach into the `rest`."""
+    rows, used, columns = [], set[str](), [*header.columns.values()]
+    lines, following = iter(batch), first
+    for line in lines:
+        number, following = following, following + 1
+        if line.lstrip().startswith("#"):
+            continue
         try:
-            return np.loadtxt(plain.splitlines(), float, None, delimiter, usecols=columns, ndmin=2)
-        except ValueError:
-            pass
-    rows, used = [], set[str]()
-    for number, line in enumerate(lines, first):
-        cells = _cells(path, number, line, delimiter)
-        if not "".join(cells).strip() or line.lstrip().startswith("#"):
+            cells, length = _row(line, chain(lines, rest), header.delimiter)
+        except csv.Error as error:
+            raise ArgumentError(
+                f"{path}, line {number}: a quoted cell does not end properly ({error}); close it, "
+                "and write a quote inside it twice"
+            ) from None
+        following = number + length
+        if not "".join(cells).strip():
             continue
         if any(cells[header.width :]) or len(cells) <= max(columns):
             if not line.endswith("\n") and len(cells) < header.width:
@@ -126,7 +177,7 @@ def _numbers(path: Path, header: _Header, lines: Sequence[str], first: int) -> A
                 f"{path}, line {number}: has {len(cells)} cells, and not {header.width}{hint}"
             )
         rows.append([_number(f"{path}, line {number}", cells[k], used) for k in columns])
-    return np.array(rows, dtype=float).reshape(len(rows), len(columns))
+    return np.array(rows, dtype=float).reshape(len(rows), len(columns)), following
 
 
 def _number(where: str, cell: str, marks: set[str]) -> float:
