@@ -9,6 +9,7 @@ from typing import Any
 from ..description import Doubt, Examination, Kind
 from ..description.records import JointRecord
 from ..model import WORLD
+from ..robot.doubts import armature_warning
 from .tables import print_sections, table
 
 
@@ -25,7 +26,9 @@ def file_report(found: Examination, doubts: dict[Kind, list[Doubt]]) -> dict[str
         "mass": math.fsum(link.mass for link in links.values()),
         "moving_mass": math.fsum(links[k.name].mass for k in model.links if k.body != WORLD),
         "links": [{"name": link.name, "mass": link.mass} for link in links.values()],
-        "joints": [_joint_entry(joint) for joint in joints.values()],
+        "joints": [
+            _joint_entry(joint, found.armature.get(joint.name)) for joint in joints.values()
+        ],
         "closures": [
             {"name": loop.name, "first": loop.first, "second": loop.second}
             for loop in model.closures
@@ -42,10 +45,12 @@ def file_report(found: Examination, doubts: dict[Kind, list[Doubt]]) -> dict[str
             for kind, group in doubts.items()
             for doubt in group
         ],
+        # Apart from the doubts, which a program may expect to be empty for a sound file.
+        "warnings": [armature_warning(found.armature)] if model.joint_names else [],
     }
 
 
-def _joint_entry(joint: JointRecord) -> dict[str, Any]:
+def _joint_entry(joint: JointRecord, armature: float | None) -> dict[str, Any]:
     return {
         "name": joint.name,
         "type": joint.kind,
@@ -54,12 +59,14 @@ def _joint_entry(joint: JointRecord) -> dict[str, Any]:
         **{name: x if math.isfinite(x) else None for name, x in asdict(joint.limits).items()},
         "damping": joint.damping,
         "friction": joint.friction,
+        "armature": armature,
         "mimic": asdict(joint.mimic) if joint.mimic else None,
     }
 
 
 def print_file_report(report: dict[str, Any], doubts: dict[Kind, list[Doubt]]) -> None:
-    print_sections(_summary(report), _tree(report), _joints(report), _doubts(doubts))
+    warnings = (f"Warning: {words}" for words in report["warnings"])
+    print_sections(_summary(report), _tree(report), _joints(report), warnings, _doubts(doubts))
 
 
 def _summary(report: dict[str, Any]) -> Iterator[str]:
@@ -91,7 +98,8 @@ def _tree(report: dict[str, Any]) -> Iterator[str]:
 
 
 def _joints(report: dict[str, Any]) -> Iterator[str]:
-    columns = ("lower", "upper", "velocity", "effort", "damping", "friction")
+    columns: tuple[str, ...] = ("lower", "upper", "velocity", "effort", "damping", "friction")
+    columns += ("armature",) * any(joint["armature"] is not None for joint in report["joints"])
     rows = [("Joint (SI units)", *(column.capitalize() for column in columns), "")]
     for joint in report["joints"]:
         if joint["type"] != "fixed":

@@ -34,7 +34,8 @@ def live_report(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def print_live_report(report: dict[str, Any]) -> None:
     problems = [f"Problem: {words}" for words in report["problems"]] or ["No problems."]
-    print_sections(_stream(report), _joints(report), report["notes"], problems)
+    warnings = [f"Warning: {words}" for words in report["warnings"]]
+    print_sections(_stream(report), _joints(report), report["notes"], warnings, problems)
 
 
 def _stream(report: dict[str, Any]) -> Iterator[str]:

@@ -11,8 +11,10 @@ import numpy as np
 
 from ..control.settings import ControllerSettings
 from ..demos.staging import working_pose
+from ..description import examine
 from ..files import write_new
 from ..parameters import Declaration, declarations, is_set, parse
+from ..robot.doubts import armature_warning
 from ..robot.settings import FORMAT_VERSION, RobotSettings
 from ..robot.setup import Arm, described_arm
 from ..ros import CONTROLLER, SIMULATOR
@@ -26,6 +28,10 @@ _HEAD = """\
 #   ros2 launch robodyn_ros hardware.launch.py config:=THIS_FILE robot_adds_gravity:=true|false
 """
 _GUESS = "NOTE: some of these are guesses from the arm's weight, since the file lacks them."
+_ROTORS = (
+    "NOTE: these are the file's drake:rotor_inertia times drake:gear_ratio squared, and 0 where "
+    "it has none. Remove them for Gazebo, which simulates no rotors."
+)
 _LEFT_OUT = ("robot_description", "start_enabled", "run_until")
 
 
@@ -43,12 +49,21 @@ def run(arguments: argparse.Namespace) -> int:
     start, effort = working_pose(arm)
     values |= {"format_version": FORMAT_VERSION, "joints": arm.names, "initial_positions": start}
     guessed = any(body.limits.effort == np.inf for body in arm.bodies)
-    text = _text(values | {"limits.effort": effort}, guessed)
+    notes = {"limits.effort": _GUESS * guessed}
+    rotors = examine(arm.description.encode()).armature
+    if rotors.keys() & arm.names:
+        values["armature"] = [float(f"{rotors.get(name, 0.0):.6g}") for name in arm.names]
+    notes["armature"] = _ROTORS if "armature" in values else f"NOTE: {armature_warning({})}"
+    text = _text(values | {"limits.effort": effort}, notes)
     path = Path(arguments.out or re.sub(r"[^\w-]+", "_", _name(arm, source)) + ".yaml")
     write_new(path, text.encode(), overwrite=arguments.force)
     print(f"Wrote {path}. Try it: ros2 launch robodyn_ros sim.launch.py config:={path}")
     if guessed:
         print("The file lacks effort limits, so limits.effort holds guesses: correct them.")
+    if "armature" in values:
+        print("The armature comes from the file's rotor inertias and gear ratios.")
+    else:
+        print(f"Warning: {armature_warning({})}")
     return 0
 
 
@@ -56,7 +71,7 @@ def _name(arm: Arm, source: str) -> str:
     return Path(source).name.partition(".")[0] or arm.robot.name
 
 
-def _text(values: dict[str, object], guessed: bool) -> str:
+def _text(values: dict[str, object], notes: dict[str, str]) -> str:
     shared = dict(declarations(RobotSettings))
     sections = {"/**": shared}
     for node, group in ((CONTROLLER, ControllerSettings), (SIMULATOR, SimulatorSettings)):
@@ -66,7 +81,7 @@ def _text(values: dict[str, object], guessed: bool) -> str:
         lines += [f"{pattern}:", "  ros__parameters:"]
         for name, declared in section.items():
             if name not in _LEFT_OUT:
-                note = _GUESS if guessed and name == "limits.effort" else ""
+                note = notes.get(name, "")
                 lines += [f"    {line}" for line in _entry(name, declared, values.get(name), note)]
                 lines.append("")
     return "\n".join(lines)

@@ -7,7 +7,9 @@ from difflib import get_close_matches
 import numpy as np
 
 from ..codegen import Array
+from ..description import examine
 from ..recording.cdr import Reading
+from ..robot.doubts import armature_warning
 from ..robot.setup import Arm
 from .joint_states import JointStates, Verdict
 from .settings import ControllerSettings
@@ -47,11 +49,14 @@ class Survey:
     longest_gap_ms: float | None = None
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # which do not fail the check
 
 
 def survey(heard: Hearing) -> Survey:
     arm, settings = heard.arm, heard.settings
     found = Survey(heard.topic, heard.publishers, [JointFinding(name) for name in arm.names])
+    if settings.armature is None:
+        found.warnings.append(armature_warning(examine(arm.description.encode()).armature))
     if not heard.states:
         others = f" Joint states are on {', '.join(heard.other_topics)}; pass --topic."
         hint = others if heard.other_topics else " Is the driver up, in this ROS_DOMAIN_ID?"

@@ -17,6 +17,7 @@ from .doubts import Doubt, Kind, issue_warnings
 from .expansion import expand
 from .macros import has_directives, is_definition, remove_xacro, xacro_elements
 from .records import Description
+from .rotors import read_armature
 from .text import as_text, read_file
 from .urdf import read_description, require_robot
 
@@ -32,6 +33,7 @@ class Examination:
     description: Description
     model: Model
     doubts: tuple[Doubt, ...]
+    armature: Mapping[str, float]  # by joint, as far as the file gives it; not in the model
 
 
 def load_model(
@@ -80,7 +82,9 @@ def examine(
     robot = _document(source, xacro_args, doubts)
     description = read_description(robot, doubts)
     model = build_model(description, floating_base, {} if locked is None else locked, doubts)
-    return Examination(robot.file, description, with_declared_closures(model, robot), tuple(doubts))
+    armature = {j: x for j, x in read_armature(robot, doubts).items() if j in model.joint_names}
+    model = with_declared_closures(model, robot)
+    return Examination(robot.file, description, model, tuple(doubts), armature)
 
 
 def _plain_model(robot: Element, doubts: list[Doubt]) -> Model:

@@ -1,7 +1,7 @@
-"""The doubts about a description that only its dynamics can show."""
+"""What a description lacks or gets wrong for its dynamics, beyond what its text shows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -21,6 +21,24 @@ _LONGEST_SLIDE = 100.0  # m; a wider range stands for none
 
 def dynamic_doubts(found: Examination) -> list[Doubt]:
     return [*_singularity(found), *_overloads(found.model)]
+
+
+def armature_warning(in_file: Mapping[str, float]) -> str:
+    """For an arm whose parameters state no armature. `in_file` is what its description gives."""
+    risk = (
+        "Rotor inertia that is left out makes the control loop underdamped, and too much makes a "
+        "wrist buzz."
+    )
+    if not in_file:
+        return (
+            f"no armature is stated. {risk} Set the parameter armature to each rotor's inertia "
+            "times its gear ratio squared, or measure it with `robodyn identify`."
+        )
+    values = ", ".join(f"{joint} {value:.6g}" for joint, value in in_file.items())
+    return (
+        f"the file's rotor inertias count only once the parameter armature states them. {risk} "
+        f"`robodyn init` writes them, times their gear ratios squared: {values}."
+    )
 
 
 def _singularity(found: Examination) -> Iterator[Doubt]:

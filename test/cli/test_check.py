@@ -6,7 +6,7 @@ import re
 import sys
 
 import pytest
-from description.samples import LIMIT, chain, frame, joint, link, pendulum, robot
+from description.samples import LIMIT, chain, frame, geared, joint, link, pendulum, robot, rotor
 
 from robodyn_ros import ArgumentError, DescriptionError
 from robodyn_ros.cli import check
@@ -167,3 +167,22 @@ def test_published_robots_raise_no_false_alarm(shared_robots):
     found = [doubt for path in paths for doubt in examine(path).doubts]
     details = [doubt.detail for doubt in found if doubt.kind.name.lower() in slips]
     assert details == ["'rrpy' of <origin> on line 539"]  # a true slip, in the Ability Hand
+
+
+def test_missing_armature_is_a_warning_and_no_doubt(run):
+    report = run("ur5e", "--json")
+    (warning,) = report["warnings"]
+    assert (report["format_version"], report["doubts"]) == (1, [])
+    assert "no armature is stated" in warning and f"Warning: {warning}" in run("ur5e")
+
+
+def test_drakes_rotors_are_offered_as_armature(run):
+    text = geared(chain("", "", ""), rotor("j2", 0.02), rotor("j0", 1e-4, -100))
+    assert [x["armature"] for x in run(text, "--json")["joints"]] == pytest.approx([1, None, 0.02])
+    assert "j2 0.02, j0 1." in run(text) and "no armature" not in run(text)
+
+
+@pytest.mark.parametrize("bad", [rotor("j", "0,1"), rotor("j", -1), rotor("j", 1, "high")])
+def test_a_faulty_rotor_is_a_doubt_and_is_not_offered(run, bad):
+    report = run(geared(pendulum(), bad), "--json")
+    assert "line 5" in report["doubts"][0]["detail"] and report["joints"][0]["armature"] is None

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from description.samples import pendulum
+from description.samples import chain, geared, pendulum, rotor
 
 from robodyn_ros.cli.main import main
 from robodyn_ros.control.settings import ControllerSettings
@@ -38,3 +38,20 @@ def test_names_stay_text(tmp_path, name):
     assert main(["init", str(urdf), "--out", str(tmp_path / "arm.yaml")]) == 0
     assert settings(tmp_path / "arm.yaml").joints == (name,)
     assert settings(tmp_path / "arm.yaml").urdf == str(urdf)
+
+
+def test_drakes_rotors_become_the_armature_in_the_order_of_the_joints(tmp_path):
+    urdf = tmp_path / "arm.urdf"
+    urdf.write_text(geared(chain("", "", ""), rotor("j2", 3e-7), rotor("j0", 1e-4, 50)))
+    assert main(["init", str(urdf), "--tool-frame", "l3", "--out", f"{tmp_path}/arm.yaml"]) == 0
+    assert settings(tmp_path / "arm.yaml").armature == (0.25, 0, 3e-7)
+
+
+def test_the_armature_of_an_iiwa(shared_robots, tmp_path):
+    assert main(["init", str(shared_robots / "iiwa14.urdf"), "--out", f"{tmp_path}/a.yaml"]) == 0
+    assert settings(tmp_path / "a.yaml").armature == (*[3.38176] * 4, 1.321, 1.16224, 1.16224)
+
+
+def test_without_rotors_the_armature_is_asked_for(tmp_path, capsys):
+    assert main(["init", "ur5e", "--out", str(path := tmp_path / "arm.yaml")]) == 0
+    assert settings(path).armature is None and "no armature is stated" in capsys.readouterr().out

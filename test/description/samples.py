@@ -34,6 +34,18 @@ def joint(name, parent, child, kind="revolute", inside="", limit=LIMIT):
     )
 
 
+def rotor(joint, inertia, ratio=None):
+    gear = "" if ratio is None else f'<drake:gear_ratio value="{ratio}"/>'
+    return (
+        f'<transmission name="to_{joint}"><joint name="{joint}"/><actuator name="motor">{gear}'
+        f'<drake:rotor_inertia value="{inertia}"/></actuator></transmission>'
+    )
+
+
+def geared(text, *rotors):
+    return text.replace("</robot>", "\n".join([*rotors, "</robot>"]))
+
+
 def robot(*parts):
     """The first part is on line 2, and each has a line of its own."""
     return "\n".join(['<robot name="sample">', *parts, "</robot>"])

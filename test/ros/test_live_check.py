@@ -21,3 +21,14 @@ def test_it_weighs_a_running_arm_and_sends_nothing(client):
     assert [joint["index"] for joint in report["joints"]] == list(range(7))
     assert report["joints"][1]["position"] == pytest.approx(-0.392699)
     assert "are on /joint_states; pass --topic" in check(client, "--topic", "typo").stdout
+
+
+def test_missing_armature_is_a_warning_and_no_problem(client, tmp_path):
+    client.start("simulator", {**PANDA, "rate": 500})
+    client.report("robodyn_simulator")
+    report = json.loads(check(client, "--seconds", "0.3", "--json").stdout)
+    assert "no armature is stated" in report["warnings"][0]
+    assert not any("armature" in words for words in report["problems"])
+    (config := tmp_path / "arm.yaml").write_text("/**: {ros__parameters: {armature: 0}}")
+    report = json.loads(check(client, "--seconds", "0.3", "--json", "--config", config).stdout)
+    assert report["warnings"] == []
