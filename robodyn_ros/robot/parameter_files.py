@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -26,9 +27,11 @@ class ParameterLoader(yaml.SafeLoader):
     """Safe YAML, and the tag that launch_ros puts on each list. ROS's own reader ignores it."""
 
 
-ParameterLoader.add_constructor(
-    "tag:yaml.org,2002:python/tuple", yaml.SafeLoader.construct_yaml_seq
-)
+def _as_list(loader: ParameterLoader, node: Any) -> list[object]:
+    return loader.construct_sequence(node)
+
+
+ParameterLoader.add_constructor("tag:yaml.org,2002:python/tuple", _as_list)
 
 
 def values_for(node: str, path: Path) -> dict[str, object]:
@@ -104,7 +107,7 @@ def _sections(loader: ParameterLoader, root: yaml.Node) -> Sections:
 def _leaves(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], yaml.Node]]:
     if len(keys) > _MAX_DEPTH:
         raise _fault(node, f"nested deeper than {_MAX_DEPTH} levels")
-    if not isinstance(node, yaml.MappingNode):
+    if not isinstance(node, yaml.MappingNode) or (not node.value and keys[-1:] == (_MARKER,)):
         if isinstance(node, yaml.SequenceNode) and any(x.id != "scalar" for x in node.value):
             raise _fault(node, "a list may hold only numbers, flags or text")
         yield keys, node

@@ -119,3 +119,7 @@ def test_values_as_launch_ros_writes_them(tmp_path, flag):
         words = [flag, str(tmp_path / "launch_params")]
     values = Arguments.of(["--ros-args", *words]).values(NODE)
     assert values == {name: [*x] if isinstance(x, tuple) else x for name, x in given.items()}
+
+
+def test_launch_ros_may_write_a_file_without_values(read):
+    assert read(yaml.dump({"/**": {"ros__parameters": {}}})) == {}
