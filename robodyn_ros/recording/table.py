@@ -14,7 +14,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
-from .log import QUANTITIES, Progress, Series, require_few
+from .log import MAX_SAMPLES, QUANTITIES, Progress, Series, require_few
 
 _HEADER_LINES, _LONGEST_LINE, _BATCH = 100, 2**20, 20_000
 _COLUMN = re.compile(
@@ -47,7 +47,8 @@ def read_table(path: Path, progress: Progress) -> Series:
     size, blocks, count = max(path.stat().st_size, 1), [], 0
     with path.open("rb") as raw, io.TextIOWrapper(raw, _encoding(raw), "replace") as stream:
         header = _header(path, list(islice(_lines_after(0, stream), _HEADER_LINES)))
-        _require_few_rows(path, stream, header)
+        if size > MAX_SAMPLES * len(header.columns):  # each cell ends with a character
+            _require_few_rows(path, stream, header)
         lines, number = _lines_after(header.line, stream), header.line + 1
         while batch := list(islice(lines, _BATCH)):
             if (block := _plain_numbers(header, batch)) is None:
@@ -87,7 +88,7 @@ def _require_few_rows(path: Path, stream: TextIO, header: _Header) -> None:
     lines = _lines_after(header.line, stream)
     text, count, quoted = next(lines, ""), 0, False
     while text:
-        pieces = text.split('"')
+        pieces = text.split('"') if '"' in text else [text]  # the search is far faster
         outside = "0".join(pieces[quoted::2])  # a quoted cell may have line breaks
         count += len(_ROW.findall("\n" * (not quoted) + outside))
         quoted ^= len(pieces) % 2 == 0
