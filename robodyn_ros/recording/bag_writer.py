@@ -38,12 +38,15 @@ class BagWriter:
         self._channels: dict[str, int] = {}
         self._topics: list[dict[str, str]] = []
         self._first = self._last = 0
+        self._latched: set[str] = set()
+        self._held: dict[str, tuple[int, bytes]] = {}  # latched messages, before any other
         self.counts = Counter[str]()
 
     def add_topic(self, topic: str, kind: str, *, latched: bool = False) -> None:
         if kind not in self._schemas:
             definition = TYPES.generate_msgdef(kind, ros_version=2)[0].encode()
             self._schemas[kind] = self._writer.register_schema(kind, "ros2msg", definition)
+        self._latched.update([topic] * latched)
         qos = {"offered_qos_profiles": _LATCHED * latched}
         self._channels[topic] = self._writer.register_channel(
             topic, "cdr", self._schemas[kind], qos
@@ -52,6 +55,21 @@ class BagWriter:
         self._describe()
 
     def write(self, topic: str, time: int, raw: bytes) -> None:
+        """A latched message may be far older than the rest. It is dated to their start."""
+        if topic not in self._latched:
+            self._release(time)
+            self._add(topic, time, raw)
+        elif self.counts:
+            self._add(topic, max(time, self._first), raw)
+        else:
+            self._held[topic] = time, raw
+
+    def _release(self, time: int) -> None:
+        while self._held:
+            topic, (_, raw) = self._held.popitem()
+            self._add(topic, time, raw)
+
+    def _add(self, topic: str, time: int, raw: bytes) -> None:
         self._writer.add_message(self._channels[topic], time, raw, time)
         self._first, self._last = min(self._first or time, time), max(self._last, time)
         self.counts[topic] += 1
@@ -60,6 +78,7 @@ class BagWriter:
         self._writer.flush()
 
     def close(self) -> None:
+        self._release(max((time for time, _ in self._held.values()), default=0))
         self._writer.finish()
         self._file.close()
         self._describe()

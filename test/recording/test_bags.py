@@ -4,10 +4,10 @@ import pytest
 pytest.importorskip("rosbags")
 pytest.importorskip("mcap")
 
-from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 
 from robodyn_ros import ArgumentError, RobodynWarning
-from robodyn_ros.recording.bag import STATE, TYPES
+from robodyn_ros.recording.bag import STATE, TEXT, TYPES
 from robodyn_ros.recording.bag_writer import BagWriter
 from robodyn_ros.recording.reading import read_log
 
@@ -62,3 +62,20 @@ def test_several_topics_of_states_need_a_choice(tmp_path):
     with pytest.raises(ArgumentError, match="choose by --topic"):
         read_log(tmp_path / "bag")
     assert read_log(tmp_path / "bag", "franka/joint_states").states.position[0, 0] == 20
+
+
+@pytest.mark.parametrize("place", [0, 5])
+def test_an_old_latched_message_does_not_lengthen_a_bag(tmp_path, place):
+    bag, start = BagWriter(tmp_path / "bag"), 10**18
+    bag.add_topic("/joint_states", STATE)
+    bag.add_topic("/robot_description", TEXT, latched=True)
+    text = bytes(TYPES.serialize_cdr(TYPES.types[TEXT]("<robot/>"), TEXT))
+    messages = [("/joint_states", start + k * 10**8, state(k)) for k in range(21)]
+    messages.insert(place, ("/robot_description", start - 33 * 10**9, text))
+    for message in messages:
+        bag.write(*message)
+    bag.close()
+    for path in tmp_path / "bag", tmp_path / "bag" / "bag_0.mcap":
+        with Reader(path) as reader:
+            assert reader.start_time == start and reader.duration == pytest.approx(2e9)
+        assert read_log(path).description == "<robot/>"
