@@ -14,7 +14,7 @@ _COMMANDS = {
     "check": "Show what a robot's file holds and its faults, or examine a running robot.",
     "init": "Write a commented parameter file for a robot.",
     "record": "Record a controller and its robot to a ROS 2 bag.",
-    "plot": "Plot the tracking error, torques, force and timing of a log.",
+    "plot": "Plot the errors, torques, force and timing of a log.",
     "view": "Show the robot in a browser, live or from a log.",
     "excite": "Write a motion from which the robot can be identified.",
     "send": "Send the motion of a CSV file to a running controller.",

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from ..files import require_new, unused, write_new
 from ..parameters import parse
-from ..recording.log_plot import log_picture
+from ..recording.log_plot import log_report
 from ..recording.reading import read_log
 from ..robot.settings import RobotSettings
 from ..robot.setup import described_arm
 from .options import add_log_options, logged_robot
 from .reporting import ProgressLine
+from .tables import print_sections
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
     log, arm = read_log(source, arguments.topic, ProgressLine()), None
     if arguments.urdf or log.description:
         arm = described_arm(parse(RobotSettings, logged_robot(arguments, log.description)))
-    write_new(path, log_picture(log, arm, source.name), overwrite=arguments.force)
-    print(f"Plot: {path}")
+    picture, lines = log_report(log, arm, source.name)
+    if log.goals.poses and not (arm or log.tool_poses):
+        lines.append("The log has targets for the tool; pass --urdf to see the error to them.")
+    write_new(path, picture, overwrite=arguments.force)
+    print_sections([*lines, f"Plot: {path}"])
     return 0

@@ -2,12 +2,15 @@
 
 import warnings
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import ArgumentError, RobodynError, RobodynWarning, unknown_name
+from .bag_goals import GOAL_KINDS, GoalMessages
 from .cdr import JointStateReader, read_wrench
 from .log import Log, Progress, Series, require_few
 
@@ -15,6 +18,7 @@ try:
     from mcap import records
     from mcap.stream_reader import StreamReader
     from rosbags.rosbag2 import Reader
+    from rosbags.serde import SerdeError
     from rosbags.typesys import Stores, get_typestore
 except ImportError:  # rosdep cannot bring them
     raise RobodynError("bags need two packages: run `pip install rosbags mcap`") from None
@@ -22,7 +26,8 @@ except ImportError:  # rosdep cannot bring them
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 STATE, WRENCH = "sensor_msgs/msg/JointState", "geometry_msgs/msg/WrenchStamped"
 REPORT, TEXT = "diagnostic_msgs/msg/DiagnosticArray", "std_msgs/msg/String"
-_READ = STATE, WRENCH, REPORT, TEXT
+_READ = STATE, WRENCH, REPORT, TEXT, *GOAL_KINDS
+_OWN = "/robodyn_controller/"  # between a namespace and the name of a private topic
 
 _Message = tuple[str, str, int, bytes]  # the topic, the type, when it was recorded, and its bytes
 
@@ -42,8 +47,12 @@ class _Joints:
             for values in state[2:]:
                 row.extend(values if len(values) == len(absent) else absent)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for group in self._rows for name in group))
+
     def series(self) -> Series:
-        names = tuple(dict.fromkeys(name for group in self._rows for name in group))
+        names = self.names
         blocks = [np.empty((0, 2 + 3 * len(names)))]
         for group, numbers in self._rows.items():
             rows = np.frombuffer(numbers).reshape(-1, 2 + 3 * len(group))
@@ -104,12 +113,19 @@ def _gathered(path: Path, messages: Iterator[_Message], topic: str | None) -> Lo
     joints: dict[str, _Joints] = {}
     wrenches: dict[str, tuple[str, array[float]]] = {}
     reports, description = [], None
+    asked = defaultdict[str, GoalMessages](GoalMessages)  # by the controller's namespace
     for count, (name, kind, arrival, raw) in enumerate(messages):
-        if kind == STATE:
+        namespace, _, own = name.partition(_OWN)
+        if kind in GOAL_KINDS and own:
+            with suppress(SerdeError):  # which leaves the states as good as they are
+                asked[namespace].add(own, kind, arrival * 1e-9, TYPES.deserialize_cdr(raw, kind))
+        elif kind == STATE:
             (joints.get(name) or joints.setdefault(name, _Joints())).add(arrival, raw)
         elif kind == WRENCH and (wrench := read_wrench(raw)):
             rows = (wrenches.get(name) or wrenches.setdefault(name, (wrench[1], array("d"))))[1]
             rows.extend((wrench[0] * 1e-9, *wrench[2]))
+            if own == "target_wrench":
+                asked[namespace].add_wrench(arrival * 1e-9, wrench[2])
         elif kind == TEXT and name.endswith("robot_description"):
             description = TYPES.deserialize_cdr(raw, kind).data
         elif kind == REPORT:
@@ -119,19 +135,38 @@ def _gathered(path: Path, messages: Iterator[_Message], topic: str | None) -> Lo
                     reports.append((arrival * 1e-9, values))
         require_few(count // 8, path)
 
-    def beside(states: str, name: str) -> Series | None:
-        found = joints.get(f"{states.rpartition('/')[0]}/{name}")
-        return found.series() if found else None
-
     chosen = _states_topic(path, list(joints), topic)
+    namespace = _controller_of(chosen, joints)
+
+    def series(name: str) -> Series | None:
+        return joints[name].series() if name in joints else None
+
+    beside = f"{chosen.rpartition('/')[0]}/joint_commands"
     return Log(
         joints[chosen].series(),
-        beside(chosen, "joint_commands"),
-        beside(chosen, "robodyn_controller/reference"),
+        series(beside) or series(f"{namespace}/joint_commands"),
+        series(f"{namespace}{_OWN}reference"),
         {name: (f, np.frombuffer(rows).reshape(-1, 7)) for name, (f, rows) in wrenches.items()},
         reports,
         description,
+        asked[namespace].goals(),
+        asked[namespace].tool_poses(),
     )
+
+
+def _controller_of(states: str, joints: dict[str, _Joints]) -> str:
+    """Its namespace: that of the states, unless they were remapped and one alone fits them."""
+    fitting = [
+        name.partition(_OWN)[0]
+        for name, reference in joints.items()
+        if name.endswith(f"{_OWN}reference") and {*reference.names} <= {*joints[states].names}
+    ]
+    among_several = sum(map(_holds_states, joints)) > 1
+    return fitting[0] if len(fitting) == 1 and not among_several else states.rpartition("/")[0]
+
+
+def _holds_states(topic: str) -> bool:
+    return _OWN not in topic and not topic.endswith(("joint_commands", "/reference"))
 
 
 def _states_topic(path: Path, topics: list[str], given: str | None) -> str:
@@ -140,7 +175,7 @@ def _states_topic(path: Path, topics: list[str], given: str | None) -> str:
             if name.strip("/") == given.strip("/"):
                 return name
         raise ArgumentError(f"{path}: {unknown_name('topic', given, topics)}")
-    states = [name for name in topics if not name.endswith(("joint_commands", "/reference"))]
+    states = [*filter(_holds_states, topics)]
     if not states:
         raise ArgumentError(f"{path}: holds no joint states")
     if len(states) > 1:

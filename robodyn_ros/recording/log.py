@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +56,26 @@ class Series:
         return np.array([self.names.index(known.get(j) or known[j.lower()]) for j in joints], int)
 
 
+class Points(NamedTuple):
+    """The points of many goals, in the order sent. A target pose is a goal of one point."""
+
+    arrivals: Array  # of the point's goal
+    stamps: Array  # at which its goal starts, or 0 for at once
+    offsets: Array  # from that start
+    values: Array  # positions of joints, or xyz and an xyzw quaternion
+
+
+@dataclass(frozen=True)
+class Goals:
+    """What was asked of a controller, whether or not it agreed."""
+
+    joints: dict[tuple[str, ...], Points] = field(default_factory=dict)  # by their names
+    poses: dict[str, Points] = field(default_factory=dict)  # by their frame
+    starts: list[float] = field(default_factory=list)  # the arrival of every motion goal, sorted
+    forces: list[tuple[float, float]] = field(default_factory=list)  # arrival and size
+    outcomes: list[str] = field(default_factory=list)  # of the action's goals
+
+
 @dataclass(frozen=True)
 class Log:
     states: Series
@@ -64,6 +84,8 @@ class Log:
     wrenches: dict[str, tuple[str, Array]] = field(default_factory=dict)  # frame; time and six
     reports: list[tuple[float, dict[str, str]]] = field(default_factory=list)  # by arrival
     description: str | None = None
+    goals: Goals = field(default_factory=Goals)
+    tool_poses: dict[str, Points] = field(default_factory=dict)  # as measured, by their frame
 
 
 def require_few(samples: int, where: object) -> None:

@@ -28,6 +28,7 @@ class Panel(NamedTuple):
     log: bool = False
     outline: bool = False  # a shape in a plane, and not curves of time
     across: str = "time (s)"
+    span: tuple[float, float] | None = None  # of that axis, to show although the curves are shorter
 
 
 def figure(title: str, panels: Sequence[Panel]) -> bytes:
@@ -50,12 +51,16 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
             for c in panel.curves
         ]
         axes.set(title=_literal(panel.title), xlabel=panel.across, ylabel=panel.unit)
+        if panel.span:
+            axes.update_datalim([(x, 0.0) for x in panel.span])
         if panel.outline:
             axes.set(xlabel=panel.unit, aspect="equal")
         if panel.log:
             values = np.concatenate([curve.y for curve in panel.curves])
-            top = 2 * np.nanmax(values, initial=1e-12)
-            axes.set(yscale="log", ylim=(max(0.5 * np.nanmin(values), top / 10**_DECADES), top))
+            values = values[np.isfinite(values)]
+            top = 2 * values.max(initial=1e-12)
+            bottom = max(0.5 * values.min(initial=top), top / 10**_DECADES)
+            axes.set(yscale="log", ylim=(bottom, top))
         axes.grid(alpha=0.3)
         labels = [_literal(curve.label) for curve in panel.curves]
         if len(lines) > 3 or panel.outline:

@@ -3,10 +3,9 @@
 import time
 from bisect import bisect_right
 
-import numpy as np
-
 from ..codegen import Array
 from .log import Log, Series
+from .timeline import Timeline
 from .viewer import Snapshot, Viewer
 
 FRAME_PERIOD = 1 / 25  # s
@@ -45,7 +44,7 @@ def snapshot_at(log: Log, states: Series, row: int) -> Snapshot:
 def replay(viewer: Viewer, log: Log) -> None:
     """Until it is interrupted."""
     states, gui = log.states, viewer.server.gui
-    times = np.append(0.0, np.maximum(np.diff(states.times), 0.0).cumsum())
+    times = Timeline(states).times
     playing = gui.add_checkbox("Play", True, order=-2)
     slider = gui.add_slider("Time (s)", 0.0, max(round(times[-1], 2), 0.01), 0.01, 0.0, order=-1)
     now, shown = time.monotonic(), -1.0

@@ -1,24 +1,24 @@
 """Records the topics of a controller and its robot. It publishes nothing."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from time import monotonic, time_ns
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, WrenchStamped
-from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray, String
-
+from ..recording.bag import TEXT, TYPES
 from ..recording.bag_writer import BagWriter
 from . import CONTROLLER, diagnostics, qos
 from .polling import Inbox
 from .running import Process, resolved
 
-_OWN = "reference", "external_wrench", "target_wrench", "target_pose"
-_KINDS = {
-    f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}": kind
-    for kind in (JointState, WrenchStamped, PoseStamped, Float64MultiArray, String, DiagnosticArray)
-}
+# A goal is sent once, so it must not be missed. The loop publishes none of these.
+_RELIABLE = (
+    "/joint_trajectory",
+    "/cartesian_trajectory",
+    "/target_pose",
+    "/target_wrench",
+    "/_action/status",
+)
 _NAP, _FLUSH_PERIOD = 0.02, 0.2  # s
 
 
@@ -29,31 +29,54 @@ def record(
     seconds: float,
     announce: Callable[[str], None],
 ) -> None:
-    """Until a signal, or for `seconds` after the first message on the first of `robot_topics`."""
+    """Until a signal, or for `seconds` after the first message on the first of `robot_topics`.
+
+    Of the controller's own topics it takes each whose type a bag can describe.
+    """
     with Process() as process:
         node = process.create_listener("robodyn_record", namespace)
-        names = [*robot_topics, *(f"{CONTROLLER}/{name}" for name in _OWN), diagnostics.TOPIC]
-        wanted = [resolved(node, name) for name in (*names, "robot_description")]
+        names = *robot_topics, diagnostics.TOPIC, "robot_description"
+        named, own = [resolved(node, name) for name in names], resolved(node, CONTROLLER) + "/"
         inboxes: dict[str, Inbox] = {}
+        heard: set[str] = set()
+
+        def drain() -> None:
+            for topic, inbox in inboxes.items():
+                while taken := inbox.take_timed():
+                    if topic not in heard:
+                        heard.add(topic)
+                        announce(topic)
+                    bag.write(topic, taken[1] or time_ns(), taken[0])
+
         flushed, end = 0.0, None
         while not process.stopping and (end is None or monotonic() < end):
             if monotonic() > flushed + _FLUSH_PERIOD:
                 flushed = monotonic()
                 bag.flush()
-                for topic, kinds in node.get_topic_names_and_types():
-                    if topic in wanted and topic not in inboxes and kinds[0] in _KINDS:
-                        inboxes[topic] = _subscribe(node, bag, topic, kinds[0])
+                for topic, (kind, *_) in node.get_topic_names_and_types():
+                    wanted = topic in named or topic.startswith(own)
+                    if wanted and topic not in inboxes and (message := _message_class(kind)):
+                        inboxes[topic] = _subscribe(node, bag, topic, kind, message)
             process.spin(_NAP)
-            for topic, inbox in inboxes.items():
-                while taken := inbox.take_timed():
-                    if not bag.counts[topic]:
-                        announce(topic)
-                    bag.write(topic, taken[1] or time_ns(), taken[0])
-            if end is None and bag.counts[wanted[0]]:
+            drain()
+            if end is None and named[0] in heard:
                 end = monotonic() + seconds
+        drain()
 
 
-def _subscribe(node: Any, bag: BagWriter, topic: str, kind: str) -> Inbox:
-    latched = _KINDS[kind] is String
+def _message_class(kind: str) -> Any:
+    """None for a type that is not standard, or not installed."""
+    if kind not in TYPES.types:
+        return None
+    package, _, name = kind.rpartition("/")
+    try:
+        return getattr(import_module(package.replace("/", ".")), name, None)
+    except ImportError:
+        return None
+
+
+def _subscribe(node: Any, bag: BagWriter, topic: str, kind: str, message: Any) -> Inbox:
+    latched = kind == TEXT or topic.endswith("/guided_trajectory")
     bag.add_topic(topic, kind, latched=latched)
-    return Inbox(node, _KINDS[kind], [topic], qos.LATCHED if latched else qos.ANY_RECORDED)
+    queued = qos.RECORDED if topic.endswith(_RELIABLE) else qos.ANY_RECORDED
+    return Inbox(node, message, [topic], qos.LATCHED if latched else queued)
