@@ -18,7 +18,7 @@ ROS_WHEELS = [
 ]
 FEATURES = {
     "retime": ["toppra"],
-    "mujoco": ["mujoco>=3.3"],
+    "mujoco": ["mujoco>=3.14"],
     "learn": ["scikit-learn", "toppra"],
     "view": ["viser>=1.1", "trimesh", "pycollada"],
 }
@@ -43,10 +43,10 @@ setup(
         "numpy>=1.21",
         "llvmlite>=0.38",
         "PyYAML",
-        "xacro",
-        "matplotlib",
+        "xacro>=2.0.8",
+        "matplotlib>=3.5",
         "rosbags>=0.11",
-        "mcap>=1.2",
+        "mcap>=1.5",
     ],
     extras_require={
         "ros": ROS_WHEELS,
