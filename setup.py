@@ -18,7 +18,7 @@ ROS_WHEELS = [
 ]
 FEATURES = {
     "retime": ["toppra"],
-    "mujoco": ["mujoco>=3.14"],
+    "mujoco": ["mujoco>=3.3"],
     "learn": ["scikit-learn", "toppra"],
     "view": ["viser>=1.1", "trimesh", "pycollada"],
 }

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from contact import floor, press, ready, reference
+from description.samples import link, pendulum
 from engines import FOREIGN
 from extras import needs
 from motions import HOME, published
@@ -44,6 +45,16 @@ def test_the_accelerations_agree(shared_robots, engine, name):
         net = tau - plant._true.inverse_dynamics(q, v, 0 * v, wrenches)
         ours = np.linalg.solve(plant._true.mass_matrix(q)[:n, :n], net[:n])
         assert_close((plant.engine.v - v)[:n] / plant.dt, ours, 1e-6)
+
+
+@pytest.mark.parametrize("engine", FOREIGN)
+@pytest.mark.parametrize("rpy", ["0 0 0", "0.3 -0.7 1.1", "0 1.5707963267948966 0"])
+def test_an_inertia_is_turned_by_its_rpy(engine, rpy):
+    arm = link("arm", origin=f'rpy="{rpy}"').replace('ixy="0"', 'ixy="0.2"')
+    text = pendulum('<axis xyz="0.6 0 0.8"/>', arm=arm)
+    plant = plant_of({"robot_description": text, "engine": engine, "friction.viscous": 0})
+    plant.engine.step(np.ones(1), np.zeros(1, bool), {})
+    assert_close(plant.dt / plant.engine.v, plant._true.mass_matrix([0.0])[0], 1e-6)
 
 
 @pytest.mark.parametrize("engine", FOREIGN)

@@ -100,9 +100,10 @@ def _specification(world: World) -> Any:
     options = {"fusestatic": "false", "balanceinertia": "true"}
     options |= {"boundmass": "1e-13", "boundinertia": "1e-14"}
     ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", options)
-    for inertial in urdf.iter("inertial"):
-        _to_principal_axes(inertial)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, encoding="unicode"))
+    for link in urdf.findall("link"):
+        if (inertial := link.find("inertial")) is not None:
+            _set_principal_axes(spec.body(link.attrib["name"]), inertial)
     methods, model = mujoco.mjtIntegrator, world.arm.model
     spec.option.timestep, spec.option.gravity = world.dt, world.settings.gravity
     spec.option.integrator = methods.mjINT_RK4
@@ -120,24 +121,20 @@ def _specification(world: World) -> Any:
     return spec
 
 
-def _to_principal_axes(inertial: ElementTree.Element) -> None:
-    """MuJoCo would find them itself, but only to about 1e-6."""
+def _set_principal_axes(body: Any, inertial: ElementTree.Element) -> None:
+    """MuJoCo finds them only to about 1e-6, and before 3.14 it drops the inertial's rpy."""
     inertia, origin = inertial.find("inertia"), inertial.find("origin")
     if inertia is None:
         return
-    origin = ElementTree.SubElement(inertial, "origin") if origin is None else origin
     tensor = [[float(inertia.attrib["i" + "".join(sorted(a + b))]) for b in "xyz"] for a in "xyz"]
     moments, axes = np.linalg.eigh(tensor)
-    turn, given = np.zeros(4), np.zeros(9)
-    mujoco.mju_euler2Quat(turn, np.array(origin.get("rpy", "0 0 0").split(), float), "XYZ")
-    mujoco.mju_quat2Mat(given, turn)
-    R = given.reshape(3, 3) @ axes * np.linalg.det(axes)
-    yaw = np.arctan2(R[1, 0], R[0, 0])
-    x, y = np.cos(yaw) * R[0] + np.sin(yaw) * R[1], np.cos(yaw) * R[1] - np.sin(yaw) * R[0]
-    angles = np.arctan2(-y[2], y[1]), np.arctan2(-R[2, 0], x[0]), yaw
-    origin.set("rpy", " ".join(map(str, angles)))
-    inertia.attrib.update(dict.fromkeys(inertia.attrib, "0"))
-    inertia.attrib.update(zip(("ixx", "iyy", "izz"), map(str, np.maximum(moments, 0)), strict=True))
+    rpy = "0 0 0" if origin is None else origin.get("rpy", "0 0 0")
+    given, principal, turn = np.zeros((3, 4))
+    mujoco.mju_euler2Quat(given, np.array(rpy.split(), float), "XYZ")
+    mujoco.mju_mat2Quat(principal, (axes * np.linalg.det(axes)).ravel())
+    mujoco.mju_mulQuat(turn, given, principal)
+    body.fullinertia[0] = np.nan  # unset, or it would win over the next line
+    body.iquat, body.inertia = turn, np.maximum(moments, 0)
 
 
 def _add_surroundings(spec: Any, world: World) -> None:
