@@ -20,6 +20,7 @@ from . import CONTROLLER, SIMULATOR, full_name, qos
 from .client import Client
 from .messages import GOAL_TOPICS, message_of
 from .polling import Inbox
+from .sending import reaches
 
 
 class RosRig:
@@ -70,7 +71,10 @@ class RosRig:
         if type(message) not in self._goals:
             raise ArgumentError(f"no topic of the controller takes a {type(message).__name__}")
         client, publisher, before = self.client, self._goals[type(message)], self._counts()
-        client.until(publisher.get_subscription_count, f"a subscriber to {publisher.topic_name}")
+        client.until(
+            lambda: reaches(client.node, publisher, f"/{self._controller}"),
+            f"the controller to subscribe to {publisher.topic_name}",
+        )
         publisher.publish(message)
         client.until(lambda: self._counts() != before, "the controller to take the goal")
         if self._counts()[1] != before[1]:
