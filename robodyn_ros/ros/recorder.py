@@ -20,6 +20,7 @@ _RELIABLE = (
     "/_action/status",
 )
 _NAP, _FLUSH_PERIOD = 0.02, 0.2  # s
+_DISCOVERY = 5.0  # s, in which DDS finds the running processes one by one
 
 
 def record(
@@ -48,15 +49,23 @@ def record(
                         announce(topic)
                     bag.write(topic, taken[1] or time_ns(), taken[0])
 
-        flushed, end = 0.0, None
+        def subscribe() -> None:
+            new = {}
+            for topic, (kind, *_) in node.get_topic_names_and_types():
+                wanted = topic in named or topic.startswith(own)
+                if wanted and topic not in inboxes and (message := _message_class(kind)):
+                    inboxes[topic], new[topic] = _inbox(node, topic, kind, message), kind
+            for topic, kind in new.items():  # afterward, since each waits for the disk
+                bag.add_topic(topic, kind, latched=_latched(topic, kind))
+
+        flushed, end, settled = 0.0, None, monotonic() + _DISCOVERY
         while not process.stopping and (end is None or monotonic() < end):
-            if monotonic() > flushed + _FLUSH_PERIOD:
+            due = monotonic() > flushed + _FLUSH_PERIOD
+            if due or monotonic() < settled:
+                subscribe()
+            if due:
                 flushed = monotonic()
                 bag.flush()
-                for topic, (kind, *_) in node.get_topic_names_and_types():
-                    wanted = topic in named or topic.startswith(own)
-                    if wanted and topic not in inboxes and (message := _message_class(kind)):
-                        inboxes[topic] = _subscribe(node, bag, topic, kind, message)
             process.spin(_NAP)
             drain()
             if end is None and named[0] in heard:
@@ -75,8 +84,10 @@ def _message_class(kind: str) -> Any:
         return None
 
 
-def _subscribe(node: Any, bag: BagWriter, topic: str, kind: str, message: Any) -> Inbox:
-    latched = kind == TEXT or topic.endswith("/guided_trajectory")
-    bag.add_topic(topic, kind, latched=latched)
+def _latched(topic: str, kind: str) -> bool:
+    return kind == TEXT or topic.endswith("/guided_trajectory")
+
+
+def _inbox(node: Any, topic: str, kind: str, message: Any) -> Inbox:
     queued = qos.RECORDED if topic.endswith(_RELIABLE) else qos.ANY_RECORDED
-    return Inbox(node, message, [topic], qos.LATCHED if latched else queued)
+    return Inbox(node, message, [topic], qos.LATCHED if _latched(topic, kind) else queued)
