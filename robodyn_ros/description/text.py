@@ -2,16 +2,17 @@
 
 import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import DescriptionError
 from .capacity import MAX_BYTES, TOO_LARGE
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark is its first half
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_STARTS = (
+    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "utf-32"),  # before UTF-16, whose mark is its first half
+    (rb"\xff\xfe|\xfe\xff", "utf-16"),
+    (rb"([^\0]\0){2}", "utf-16-le"),
+    (rb"(\0[^\0]){2}", "utf-16-be"),
 )
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
@@ -39,21 +40,23 @@ def as_text(data: str | bytes, file: str) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    """The bytes count for more than the declaration, which editors do not keep up to date."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="ignore" if len(data) % 2 else "replace")
-    if re.match(rb"([^\0]\0){2}", data):
-        return data.decode("utf-16-le", errors="replace")
-    if re.match(rb"(\0[^\0]){2}", data):
-        return data.decode("utf-16-be", errors="replace")
-
     data = data.removeprefix(codecs.BOM_UTF8)
+    return data.decode(encoding_of(data), errors="ignore" if len(data) % 2 else "replace")
+
+
+def encoding_of(data: bytes, *, whole: bool = True) -> str:
+    """For every reader of text. Unless it is `whole`, the data may end inside a character.
+
+    The bytes count for more than the declaration, which editors do not keep up to date. The order
+    is fixed, since a statistical detector misreads a file with a few accented names.
+    """
+    for start, encoding in _STARTS:
+        if re.match(start, data):
+            return encoding
     declared = _DECLARED_ENCODING.search(data[:1000])
-    for encoding in ("utf-8", *([declared[1].decode()] if declared else []), "cp1252"):
-        try:
+    for encoding in ("utf-8-sig", *([declared[1].decode()] if declared else []), "cp1252"):
+        with suppress(ValueError, LookupError):
             if b"<robot a='1'>".decode(encoding) == "<robot a='1'>":
-                return data.decode(encoding)
-        except (ValueError, LookupError):
-            continue
-    return data.decode("latin-1")
+                codecs.getincrementaldecoder(encoding)().decode(data, final=whole)
+                return encoding
+    return "latin-1"

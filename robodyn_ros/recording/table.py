@@ -1,6 +1,5 @@
 """Logs as CSV, also as a spreadsheet saves them."""
 
-import codecs
 import csv
 import io
 import math
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 
 from ..codegen import Array
+from ..description.text import encoding_of
 from ..errors import ArgumentError
 from .log import MAX_SAMPLES, QUANTITIES, Progress, Series, require_few
 
@@ -45,7 +45,10 @@ def table_of(series: Series) -> bytes:
 
 def read_table(path: Path, progress: Progress) -> Series:
     size, blocks, count = max(path.stat().st_size, 1), [], 0
-    with path.open("rb") as raw, io.TextIOWrapper(raw, _encoding(raw), "replace") as stream:
+    with (
+        path.open("rb") as raw,
+        io.TextIOWrapper(raw, encoding_of(raw.peek(4096), whole=False), "replace") as stream,
+    ):
         header = _header(path, list(islice(_lines_after(0, stream), _HEADER_LINES)))
         if size > MAX_SAMPLES * len(header.columns):  # each cell ends with a character
             _require_few_rows(path, stream, header)
@@ -69,13 +72,6 @@ def read_table(path: Path, progress: Progress) -> Series:
     names = tuple(joint for joint, quantity in header.columns if quantity == "position")
     q, v, tau = (np.transpose([table.get((j, x), absent)[rows] for j in names]) for x in QUANTITIES)
     return Series(names, times[rows], q, v, tau)
-
-
-def _encoding(raw: io.BufferedReader) -> str:
-    head = raw.peek(4096)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return "cp1252" if "\ufffd" in head.decode(errors="replace")[:-1] else "utf-8-sig"
 
 
 def _lines_after(count: int, stream: TextIO) -> Iterator[str]:

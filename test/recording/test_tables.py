@@ -25,7 +25,9 @@ def rows(path, content):
         SEMICOLONS,
         "\ufeff" + SEMICOLONS.replace("\n", "\r\n"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.encode("cp1252"),
+        *(CLEAN.encode(encoding) for encoding in ("cp1252", "utf-16-le", "utf-16-be")),
+        # One of these has a character across the end of the bytes that tell the encoding.
+        *(pytest.param(f"{CLEAN}#{x}{'é' * 70_000}\n", id=f"long{x}") for x in ("", "x")),
         "Run 7, Tuesday,,\n,,,\n" + CLEAN.replace("\n", "\n,,,\n\n"),
         "sep=;\n" + SEMICOLONS.upper(),
         CLEAN.replace(",", " , ").replace("time", "Time (s)"),
