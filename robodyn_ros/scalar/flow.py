@@ -1,16 +1,17 @@
 """Branches, and loops and subroutines that are traced once, however often they run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from .functions import maximum, where_each
-from .graph import Branch, Loop, Scalar, Scalars, Step, Symbol, graph_of
+from .graph import Block, Branch, Graph, Loop, Scalar, Scalars, Step, Symbol, graph_of
 
 
 def only_if(flag: Scalar, then: Callable[[], Scalars], otherwise: Scalars) -> Scalars:
     """As `where_each`, but `then` costs nothing where it is not wanted.
 
-    It must hand on nothing but its result, so it cannot be the first to call a subroutine.
+    Only its result may be used afterward. Any other value of its making raises RuntimeError, and
+    so does a subroutine that it was the first to call.
     """
     if not isinstance(flag, Symbol):
         return then() if flag else otherwise
@@ -22,7 +23,7 @@ def only_if(flag: Scalar, then: Callable[[], Scalars], otherwise: Scalars) -> Sc
     graph.assign(results, where_each(flag, then(), otherwise))
     outer.append(Branch(graph.steps, done.reference))
     graph.steps = outer
-    graph.stop_sharing(first)
+    graph.end_branch(first)
     return results
 
 
@@ -30,6 +31,7 @@ def repeat(step: Callable[[Scalars], tuple[Scalars, Scalar]], state: Scalars) ->
     """Apply `step(state) -> (state, done)` until the flag `done` is set, and at least once.
 
     `step` must bound its own count of rounds. To be traced, `state` must hold a symbol.
+    A value that changes with the rounds raises RuntimeError if it leaves other than in the state.
     """
     graph = graph_of(state)
     if graph is None:
@@ -50,6 +52,7 @@ def repeat(step: Callable[[Scalars], tuple[Scalars, Scalar]], state: Scalars) ->
     # Fresh variables, or later work could share a node of the last round but one.
     final = graph.variables(len(state))
     graph.assign(final, carried)
+    graph.end_loop(carried[0].reference, final[0].reference)
     return final
 
 
@@ -71,6 +74,7 @@ def subroutine(function: Callable[..., Scalars]) -> Callable[..., Scalars]:
             formals.extend(graph.variables(len(actuals)))
         graph.assign(formals, actuals)
         if body:
+            _reuse(graph, body, [*formals, *returned])
             graph.steps.extend(body)
         else:
             start, remaining = len(graph.steps), iter(formals)
@@ -83,3 +87,28 @@ def subroutine(function: Callable[..., Scalars]) -> Callable[..., Scalars]:
         return results
 
     return call
+
+
+def _reuse(graph: Graph, body: list[Step], variables: list[Symbol]) -> None:
+    """A subroutine's own `variables` expire with the branch or loop around its first call."""
+    flow = graph.expired.get(variables[0].reference)
+    if flow == "only_if":
+        raise RuntimeError(
+            "a subroutine that was first called inside only_if() is called after it, where it "
+            "could read stale values. Call it before the branch too, or give the branch its own."
+        )
+    if flow:
+        read, written = set[int](), set[int]()
+        for block in _blocks(body):
+            written.update(block.nodes, (variable for variable, _ in block.stores))
+            read.update(chain.from_iterable(graph.nodes[index][1:] for index in block.nodes))
+            read.update(reference for _, reference in block.stores)
+        # What is left is what it closes over, and its arguments.
+        graph.require_valid(set(map(abs, read)) - written - {x.reference for x in variables})
+        for variable in variables:
+            del graph.expired[variable.reference]
+
+
+def _blocks(steps: list[Step]) -> Iterator[Block]:
+    for step in steps:
+        yield from [step] if isinstance(step, Block) else _blocks(step.steps)

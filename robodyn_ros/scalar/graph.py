@@ -6,7 +6,7 @@ negative for the node's negation. So negation is free, and `a - b` shares a node
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeAlias
 
@@ -55,6 +55,9 @@ class Graph:
         self.steps: list[Step] = []
         self._open = Block()
         self._indices: dict[Node, int] = {self.nodes[0]: 0}
+        # The references, of both signs, that ended with their branch or loop, and with which.
+        self.expired: dict[int, str] = {}
+        self._none_expired = self.expired.keys().isdisjoint
 
     def record(self, node: Node) -> int:
         index = self._indices.get(node)
@@ -66,14 +69,36 @@ class Graph:
                 )
             self.nodes.append(node)
             if node[0] not in LEAVES:
+                if self.expired and not self._none_expired(node):
+                    self.require_valid(node[1:])
                 self._open.nodes.append(index)
         return index
 
-    def stop_sharing(self, first: int) -> None:
-        """Later work computes anew what the nodes from the index `first` on compute."""
-        for node in self.nodes[first:]:
+    def end_branch(self, first: int) -> None:
+        """The work from the index `first` on may be skipped, so later work must do it anew."""
+        for index, node in enumerate(self.nodes[first:], first):
             if node[0] not in LEAVES:
                 self._indices.pop(node, None)
+            elif node[0] != "variable":
+                continue
+            self.expired[index] = self.expired[-index] = "only_if"
+
+    def end_loop(self, first: int, end: int) -> None:
+        """A loop runs at least once, so what is the same in each round stays valid."""
+        expired, same = self.expired, self._none_expired
+        for index, node in enumerate(self.nodes[first:end], first):
+            changes = node[0] == "variable" if node[0] in LEAVES else not same(node)
+            if changes and index not in expired:
+                expired[index] = expired[-index] = "repeat"
+
+    def require_valid(self, references: Iterable[int]) -> None:
+        for reference in references:
+            if flow := self.expired.get(reference):
+                raise RuntimeError(
+                    f"a value from inside {flow}() is used after it, where it would be stale. It "
+                    f"may have left through a closure or a cached property. Return it from {flow}"
+                    "(), or compute it beforehand."
+                )
 
     def symbol(self, *node: object) -> Symbol:
         return Symbol(self, self.record(node))
@@ -97,6 +122,8 @@ class Graph:
         """End the open block by storing `values` in `variables`."""
         pairs = zip(variables, values, strict=True)
         self._open.stores = [(to.reference, self.reference(value)) for to, value in pairs]
+        if self.expired:
+            self.require_valid(reference for _, reference in self._open.stores)
         self.steps.append(self._open)
         self._open = Block()
 
