@@ -84,9 +84,26 @@ def test_under_zenoh_a_private_domain_has_no_router_and_stays_on_loopback(monkey
     assert len(meeting_places) == 2
 
 
+@pytest.fixture
+def fast_dds():
+    if "fastrtps" not in pytest.importorskip("rclpy").get_rmw_implementation_identifier():
+        pytest.skip("needs Fast DDS")
+
+
+def test_the_loop_keeps_the_user_s_range_beside_a_profile_that_would_replace_ours(
+    fast_dds, monkeypatch, tmp_path
+):
+    from robodyn_ros.ros.transport import loop_environment
+
+    monkeypatch.setattr("os.environ", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
+    monkeypatch.chdir(tmp_path)
+    assert "FASTDDS_DEFAULT_PROFILES_FILE" in loop_environment()
+    (tmp_path / "DEFAULT_FASTDDS_PROFILES.xml").write_text(PEER.format(port=7410))
+    assert loop_environment() == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
 @BOTH
-def test_a_peer_in_the_working_directory_s_profile_is_not_greeted(tmp_path, environment):
-    pytest.importorskip("rclpy")
+def test_a_peer_in_the_working_directory_s_profile_is_not_greeted(fast_dds, tmp_path, environment):
     code = "import rclpy; rclpy.init(); rclpy.create_node('greeter').destroy_node()"
 
     def greeted(variables):
