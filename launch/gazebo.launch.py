@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from robodyn_ros.ros import CONTROLLER, launching
-from robodyn_ros.ros.launch_actions import description, node, rviz
+from robodyn_ros.ros.launch_actions import description, node, ros2_control, rviz
 
 CONFIGS = Path(__file__).parents[1] / "config"
 ARGUMENTS = {name: words for name, words in launching.ARGUMENTS.items() if name != "clock"} | {
@@ -28,8 +28,7 @@ def nodes(given):
         node(given, "ros_gz_bridge", "parameter_bridge", parameters=[{"config_file": str(bridge)}]),
     ]
     if given["via"] == "ros2_control":
-        names = ["joint_state_broadcaster", "effort_controller"]
-        started.append(node(given, "controller_manager", "spawner", arguments=names))
+        started += ros2_control(given)
     return started + rviz(given, CONFIGS, words)
 
 

@@ -2,6 +2,8 @@
 controller_manager:
   ros__parameters:
     update_rate: 1000
+    # Or from Kilted on, a joint past a limit can lose the torque that carries it.
+    enforce_command_limits: false
     joint_state_broadcaster:
       type: joint_state_broadcaster/JointStateBroadcaster
     effort_controller:

@@ -25,7 +25,12 @@ class JointOrder:
         """Why commands should wait."""
         if self._asking:
             return f"the order of the joints of {', '.join(self._asking)} is still being checked"
-        return None if self._settled else f"nothing subscribes to {self._route.topics[0]} yet"
+        if self._settled:
+            return None
+        return (
+            f"nothing subscribes to {self._route.topics[0]} yet; with ros2_control, start the "
+            "forward controller with `spawner --inactive`, enable, and then activate it"
+        )
 
     def poll(self) -> None:
         node, now = self._node, time.monotonic()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -30,6 +30,21 @@ def node(given: Given, package: str, executable: str, **options: object) -> Any:
     return Node(
         package=package, executable=executable, namespace=namespace, output="screen", **options
     )
+
+
+def ros2_control(given: Given) -> list[Any]:
+    """The forward controller is activated last: without commands it would drop the arm."""
+    listening, activating = launching.activation_commands(given)
+
+    def activate(ended: Any, context: Any) -> list[Any]:
+        heard = ended.returncode == 0 and not context.is_shutdown
+        return [ExecuteProcess(cmd=activating, name="activation", output="screen")] if heard else []
+
+    lines = ["joint_state_broadcaster"], [launching.FORWARD_CONTROLLER, "--inactive"]
+    return [
+        *(node(given, "controller_manager", "spawner", arguments=words) for words in lines),
+        ExecuteProcess(cmd=listening, name="first_command", on_exit=activate),
+    ]
 
 
 def rviz(given: Given, configs: Path, controller: list[str], **options: object) -> list[Any]:

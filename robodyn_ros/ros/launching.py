@@ -16,7 +16,7 @@ from ..robot.parameter_files import values_for
 from ..robot.settings import RobotSettings
 from ..robot.setup import described_arm, description_of
 from ..simulation.rig import SIMULATED, Values
-from . import CONTROLLER, full_name, joint_topic
+from . import CONTROLLER, SIMULATOR, full_name, joint_topic
 from .arguments import Arguments
 from .isolation import local_environment
 
@@ -31,6 +31,7 @@ ARGUMENTS = {
     "namespace": "Of the nodes",
     "joint_states": "The topic of the states",
     "joint_commands": "The topic of the commands",
+    "wrench": "The topic of the force-torque sensor",
     "clock": "The topic of simulated time, in place of /clock: for two simulators side by side",
     "rviz": "true: start RViz, and robot_state_publisher for a robot that is given here",
 }
@@ -41,6 +42,9 @@ _MIRRORED = {name: name for name, _ in declarations(RobotSettings)} | {
     "command_topics": "command_topics",
     "output": "input",
 }
+# The simulator's sensor has one sign, and names its frame truly, whatever the real one does.
+_SIMULATED_SENSOR = {"sensor.sign": "world_on_tool", "sensor.frame": "", "sensor.point": ""}
+FORWARD_CONTROLLER = "effort_controller"  # as in config/gazebo/controllers.yaml
 _GAZEBO_OUTPUTS = {"bridge": "float64_per_joint", "ros2_control": "float64_array"}
 _BRIDGE_KEYS = "ros_topic_name", "gz_topic_name", "ros_type_name", "gz_type_name", "direction"
 
@@ -48,7 +52,7 @@ _BRIDGE_KEYS = "ros_topic_name", "gz_topic_name", "ros_type_name", "gz_type_name
 def hardware_arguments(given: Given, configs: Path) -> list[str]:
     """The controller's."""
     config, values = _config(given, configs), _values(given, "robot_adds_gravity", "use_sim_time")
-    stated = _for_controller(config, given) | values
+    stated = _for_node(CONTROLLER, config, given) | values
     if stated.get("robot_adds_gravity") is None:
         require_complete(ControllerSettings())
     return _command_line(given, {}, config, values | {"start_enabled": False})
@@ -57,12 +61,14 @@ def hardware_arguments(given: Given, configs: Path) -> list[str]:
 def simulation_arguments(given: Given, configs: Path) -> tuple[list[str], list[str]]:
     """The controller's and the simulator's."""
     config, values = _config(given, configs), _values(given)
-    stated = _for_controller(config, given) | values
+    stated = _for_node(CONTROLLER, config, given) | values
     robot = {} if stated.get("urdf") or stated.get("robot_description") else {"urdf": "panda"}
     mirrored = {_MIRRORED[name]: value for name, value in stated.items() if name in _MIRRORED}
     engine = {"engine": given["engine"]} if given.get("engine") else {}
+    simulated = _for_node(SIMULATOR, config, given).get("sensor.present") is not False
+    sensor = {k: v for k, v in _SIMULATED_SENSOR.items() if simulated and k in stated}
     return (
-        _command_line(given, {**robot, **SIMULATED, "use_sim_time": True}, config, values),
+        _command_line(given, {**robot, **SIMULATED, "use_sim_time": True}, config, values | sensor),
         _command_line(given, {**robot, **mirrored}, config, _values(given, "lockstep") | engine),
     )
 
@@ -76,7 +82,7 @@ def gazebo_arguments(given: Given, configs: Path) -> tuple[list[str], list[dict[
     defaults = {**SIMULATED, "use_sim_time": True, "output": _GAZEBO_OUTPUTS[via], "delay": 0.004}
     topics = [("/clock", "/clock", "rosgraph_msgs/msg/Clock", "gz.msgs.Clock", "GZ_TO_ROS")]
     if via == "bridge":
-        arm = described_arm(_robot_settings(_for_controller(config, given) | values))
+        arm = described_arm(_robot_settings(_for_node(CONTROLLER, config, given) | values))
         model = f"/model/{given.get('model') or arm.robot.name}"
         states = f"/world/{given.get('world') or 'empty'}{model}/joint_state"
         ours = given.get("joint_states") or "joint_states"
@@ -85,10 +91,27 @@ def gazebo_arguments(given: Given, configs: Path) -> tuple[list[str], list[dict[
             ours = joint_topic(given.get("joint_commands") or "joint_commands", name)
             theirs = f"{model}/joint/{name}/cmd_force"
             topics.append((ours, theirs, "std_msgs/msg/Float64", "gz.msgs.Double", "ROS_TO_GZ"))
-    elif not given.get("joint_commands"):
-        given = {**given, "joint_commands": "effort_controller/commands"}
+    else:
+        given = {**given, "joint_commands": _forwarded_topic(given)}
     entries = [dict(zip(_BRIDGE_KEYS, topic, strict=True)) for topic in topics]
     return _command_line(given, defaults, config, values), entries
+
+
+def activation_commands(given: Given) -> tuple[list[str], list[str]]:
+    """One that ends at the controller's first command, and one that activates its receiver."""
+    namespace, topic = given.get("namespace", ""), _forwarded_topic(given)
+    topic = topic if topic.startswith("/") else full_name(namespace, topic)
+    service = full_name(namespace, "controller_manager/switch_controller")
+    request = json.dumps({"activate_controllers": [FORWARD_CONTROLLER], "strictness": 2})  # strict
+    kind = "controller_manager_msgs/srv/SwitchController"
+    return (
+        ["ros2", "topic", "echo", "--once", "--no-daemon", topic, "std_msgs/msg/Float64MultiArray"],
+        ["ros2", "service", "call", service, kind, request],
+    )
+
+
+def _forwarded_topic(given: Given) -> str:
+    return given.get("joint_commands") or f"{FORWARD_CONTROLLER}/commands"
 
 
 class RvizWishes(NamedTuple):
@@ -132,8 +155,8 @@ def _file(name: str, configs: Path) -> Path:
     return bundled[path.stem]
 
 
-def _for_controller(config: list[Path], given: Given) -> dict[str, object]:
-    node = full_name(given.get("namespace", ""), CONTROLLER)
+def _for_node(name: str, config: list[Path], given: Given) -> dict[str, object]:
+    node = full_name(given.get("namespace", ""), name)
     return {name: value for file in config for name, value in values_for(node, file).items()}
 
 
@@ -157,7 +180,7 @@ def _command_line(given: Given, defaults: Values, config: list[Path], values: Va
         texts = (f"{k}:={json.dumps(v, ensure_ascii=False, default=str)}" for k, v in group.items())
         return [word for text in texts for word in ("-p", text)]
 
-    names = ("joint_states", "joint_commands", "/clock")
+    names = ("joint_states", "joint_commands", "wrench", "/clock")
     topics = {name: new for name in names if (new := given.get(name.lstrip("/")))}
     return [
         *assigning(defaults),
