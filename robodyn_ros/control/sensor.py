@@ -16,6 +16,7 @@ from . import contact_settings
 from .laws.terms import MOUNTING, MOUNTING_SIZE, SENSING
 
 _LARGEST = 1e6  # N or N·m
+_UR_FLANGE, _UR_TCP = "tool0", "tool0_controller"
 
 
 def attachment(arm: Arm, name: str) -> tuple[Transform, bool]:
@@ -27,6 +28,15 @@ def attachment(arm: Arm, name: str) -> tuple[Transform, bool]:
     if link.body != WORLD:
         raise ArgumentError(f"link {name!r} is fixed neither to the tool nor to the root")
     return link.placement, False
+
+
+def _link_for(arm: Arm, frame_id: str) -> str:
+    """UR's driver names the pendant's TCP, which no URDF has. It is the flange until one is set."""
+    links, name = arm.robot.link_names, frame_id.removeprefix("/")
+    if name.endswith(_UR_TCP) and name not in links:
+        flange = name.removesuffix(_UR_TCP) + _UR_FLANGE
+        return flange if flange in links else frame_id
+    return frame_id
 
 
 class Sensor:
@@ -77,13 +87,15 @@ class Sensor:
     def _mount(self) -> None:
         given = self._settings
         mounting: Any = self.mounting  # the model's scalars are floats here
-        frame = given.frame or self._frame_id or self._arm.tool or ""
+        frame = given.frame or _link_for(self._arm, self._frame_id) or self._arm.tool or ""
         point = given.point or frame
         try:
             axes, mounting[MOUNTING.turns] = attachment(self._arm, frame)
             place, moves = attachment(self._arm, point)
         except ArgumentError as error:
-            self._unmounted: str | None = f"the wrench's frame_id: {error}"
+            self._unmounted: str | None = (
+                f"the wrench's frame_id: {error}; set sensor.frame to the link that it is in"
+            )
             return
         self._unmounted, carried = None, Inertia()
         if given.mass is not None:
