@@ -1,6 +1,11 @@
-"""Hands goals to the loop and sees them to their end. It may be slow: the loop never waits."""
+"""Hands goals to the loop and sees them to their end. It may be slow: the loop never waits.
+
+One thread at a time may plan, through `pursue`, `pursue_to_the_end` or `replay`. It holds no lock
+while it does, so another can poll, cancel and pause meanwhile.
+"""
 
 import math
+import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,10 +26,10 @@ from .planner import Opening, Planner
 from .pursuit import Code, Outcome, Pursuit, Wishes, tolerances_of
 from .settings import ControllerSettings
 from .setup import tuning_of
+from .stopping import spline_of
 
 _LEAD = 0.005  # s from now to a splice: time to plan and to reach the loop
 _ATTEMPTS = 8
-_LONGEST_PAUSING, _LONGEST_CANCELLING = 200.0, 3.0  # times the usual time to stop
 _AT_REST = 1e-3  # rad/s or m/s
 _LONGEST_TRAIL = 180_000  # rows: the last half hour of guiding
 
@@ -40,7 +45,9 @@ class Commander:
         self, arm: Arm, settings: ControllerSettings, ask: Callable[[Order], Status]
     ) -> None:
         self._arm, self._settings, self._ask = arm, settings, ask
-        self._planner = Planner(arm, settings)
+        self._planner, self._lock = Planner(arm, settings), threading.RLock()
+        self._disablings = 0
+        self._warning: str | None = None
         self._taken: tuple[int, Course] | None = None  # the last that the loop took, by number
         self.pursuit: Pursuit | None = None  # the goal that awaits its outcome
         self.paused = False
@@ -52,43 +59,54 @@ class Commander:
         return 0.0 if self.paused else self._settings.speed_scaling
 
     def order(self, order: Order) -> Status:
-        status = self._ask(order)
+        with self._lock:
+            self._disablings += order == orders.Enable(False)
+            status = self._ask(order)
         if status.refusal:
             raise ArgumentError(status.refusal)
         return status
 
     def poll(self) -> Status:
         """Call it often: it is what ends a pursuit."""
-        status = self._ask(orders.Report(collect=True))
-        for row in status.trail:
-            if row:
-                self._trail.append(row)
-            else:
+        with self._lock:
+            status = self._ask(orders.Report(collect=True))
+            for row in status.trail:
+                if row:
+                    self._trail.append(row)
+                else:
+                    self._end_trail()
+            if self._settings.mode != "guide":
                 self._end_trail()
-        if self._settings.mode != "guide":
-            self._end_trail()
-        if self.pursuit and self._taken:
-            number, course = self._taken
-            self._end(self.pursuit.judge(status, course.arrival, dropped=status.plan != number))
-        return status
+            if self.pursuit and self._taken:
+                number, course = self._taken
+                dropped = status.plan != number
+                self._end(self.pursuit.judge(status, course.arrival, dropped=dropped))
+            return status
+
+    def take_warning(self) -> str | None:
+        """About the last goal that was taken."""
+        warning, self._warning = self._warning, None
+        return warning
 
     def course(self, status: Status) -> Course:
-        """The loop's own plans are stops, and it takes goals only once they are over."""
-        if self._taken and self._taken[0] == status.plan:
-            return self._taken[1]
+        """The one that is running, or a hold if the loop has braked by itself."""
+        if (taken := self._taken) and taken[0] == status.plan:
+            return taken[1]
         return Course.at_rate(
             Spline.holding(np.array(status.rest), status.time), status.time, self.rate
         )
 
     def retune(self, settings: ControllerSettings) -> None:
         tuning = tuning_of(self._arm, settings)
-        self._change(settings, self.paused)
-        self.order(orders.Retune(tuning))
-        self._planner.configure(settings)
-        self.poll()
+        with self._lock:
+            self._change(settings, self.paused)
+            self.order(orders.Retune(tuning))
+            self._planner.configure(settings)
+            self.poll()
 
     def pause(self, paused: bool) -> None:
-        self._change(self._settings, paused)
+        with self._lock:
+            self._change(self._settings, paused)
 
     def replay(self) -> float:
         """Go to the start of the last guided motion, and follow it. Returns how long that takes."""
@@ -102,7 +120,7 @@ class Commander:
         self.pursue(JointGoal(self._arm.names, points))
         return float(points.times[-1])
 
-    def pursue(self, goal: Goal, clock: int = 0) -> None:
+    def pursue(self, goal: Goal, clock: int = 0, pursuit: Pursuit | None = None) -> None:
         """`clock` is the node's time in ns, for stamps where those of the states stand still."""
         status = self.poll()
         if status.unready:
@@ -117,8 +135,8 @@ class Commander:
             raise ArgumentError(
                 f"its stamp is {wait:.3g} s after the joint states'; do both use the same clock?"
             )
-        self._splice(partial(self._joined, goal, status.time + wait if stamp else None), status)
-        self._end(Outcome(Code.INVALID_GOAL, "a new goal has replaced it"))
+        due = status.time + wait if stamp else None
+        self._splice(partial(self._joined, goal, due), status, partial(self._succeed, pursuit))
 
     def pursue_to_the_end(self, goal: JointGoal, wishes: Wishes, clock: int = 0) -> Pursuit:
         """For the action. The pursuit gets exactly one outcome."""
@@ -126,17 +144,21 @@ class Commander:
         points.require_sound()
         if points.velocities is not None and np.abs(points.velocities[-1]).max() > _AT_REST:
             raise ArgumentError("its last point has a velocity; streams belong on the topic")
-        self.pursue(goal, clock)
-        self.pursuit = Pursuit(self._arm.names, tolerances)
-        return self.pursuit
+        self.pursue(goal, clock, pursuit := Pursuit(self._arm.names, tolerances))
+        return pursuit
 
     def cancel(self, pursuit: Pursuit) -> bool:
         """Whether it was still under way."""
-        self.poll()
-        if pursuit is not self.pursuit:
-            return False
-        self._end(Outcome(Code.SUCCESSFUL, "it was cancelled", cancelled=True))
-        return True
+        with self._lock:
+            self.poll()
+            if pursuit is not self.pursuit:
+                return False
+            self._end(Outcome(Code.SUCCESSFUL, "it was cancelled", cancelled=True))
+            return True
+
+    def _succeed(self, pursuit: Pursuit | None) -> None:
+        self._end(Outcome(Code.INVALID_GOAL, "a new goal has replaced it"))
+        self.pursuit = pursuit
 
     def _end_trail(self) -> None:
         if self._trail:
@@ -147,15 +169,14 @@ class Commander:
     def _end(self, outcome: Outcome | None) -> None:
         if self.pursuit and outcome:
             pursuit, self.pursuit = self.pursuit, None
-            if outcome.cancelled or outcome.code is Code.PATH_TOLERANCE_VIOLATED:
-                self._stop()
+            if outcome.cancelled or outcome.code not in (Code.SUCCESSFUL, Code.INVALID_GOAL):
+                status = self._ask(orders.Brake())
+                if status.stop:  # which the next goal may join
+                    self._taken = (
+                        status.plan,
+                        Course.at_rate(spline_of(status.stop), status.time, 1),
+                    )
             pursuit.end(outcome)
-
-    def _stop(self) -> None:
-        try:
-            self._splice(self._stopped, self._ask(orders.Report()))
-        except ArgumentError:
-            self._ask(orders.Brake())
 
     def _change(self, settings: ControllerSettings, paused: bool) -> None:
         """Nothing changes if the motion under way cannot take the new rate."""
@@ -170,18 +191,28 @@ class Commander:
                     self._settings, self.paused = before
                     raise
 
-    def _splice(self, change: _Change, status: Status) -> None:
+    def _splice(
+        self, change: _Change, status: Status, then: Callable[[], None] = lambda: None
+    ) -> None:
         """Change the course from a moment just ahead. If that moment passes, try again."""
-        lead = _LEAD
+        lead, disablings = _LEAD, self._disablings
         for _ in range(_ATTEMPTS):
-            now, changed = status.time, change(self.course(status), status, lead)
-            if changed is None:
-                return
-            course, deadline = changed
-            status = self._ask(orders.Follow(course.plan, status.plan, deadline))
-            if status.refusal is None:
-                self._taken = status.plan, course.delayed(status.plan_start - course.plan.times[0])
-                return
+            now, rate, changed = status.time, self.rate, change(self.course(status), status, lead)
+            plan = changed and changed[0].plan  # made before the lock is taken
+            with self._lock:
+                if disablings != self._disablings:
+                    raise ArgumentError("the controller was disabled while it was being planned")
+                if not changed or not plan:
+                    then()
+                    return
+                course, deadline = changed
+                replaces = status.plan if rate == self.rate else -1
+                status = self._ask(orders.Follow(plan, replaces, deadline))
+                if status.refusal is None:
+                    delay = status.plan_start - plan.times[0]
+                    self._taken = status.plan, course.delayed(delay)
+                    then()
+                    return
             if status.refusal != orders.LATE:
                 break
             lead = 2 * max(lead, status.time - now)
@@ -198,15 +229,17 @@ class Commander:
         """The path is planned and checked at full speed, so that any pace keeps the limits."""
         now, resting = status.time, status.time >= old.plan.end
         if resting:
-            old = Course.at_rate(old.plan.since(now), now, self.rate)
+            old = replace(Course.at_rate(old.plan.since(now), now, self.rate), to_pose=old.to_pose)
         time = now if resting and due is None else now + lead
         passed, soonest = old.pace.at(now)[0], old.pace.at(time)[0]
         zero = soonest if due is None else passed + due - now
-        opening = Opening(old.path, max(soonest, zero), zero, np.array(status.posture))
+        posture, turns = np.array(status.posture), np.array(status.turns or 0.0)
+        opening = Opening(old.path, max(soonest, zero), zero, posture, turns, old.to_pose)
         motion = self._planner.motion(goal, opening)
         if motion is None:
             return None
-        course = Course(old.path.since(passed).then(motion), old.pace, now)
+        path, self._warning = old.path.since(passed).then(motion.spline), motion.warning
+        course = Course(path, old.pace, now, isinstance(goal, PoseGoal))
         if course.pace.target != self.rate:  # after a cancel
             return self._at_rate(course, status, lead)
         if course.pace.settled > now and not self._fits(status, course.ramp()):
@@ -215,25 +248,12 @@ class Commander:
         return course, None if time == now else time if math.isinf(joined) else max(time, joined)
 
     def _at_rate(self, old: Course, status: Status, lead: float) -> _Changed:
-        changed = self._repaced(old, status, lead, self.rate, _LONGEST_PAUSING)
-        if not changed:
-            raise ArgumentError("the speed cannot change here within the limits")
-        return changed
-
-    def _stopped(self, old: Course, status: Status, lead: float) -> _Changed:
-        changed = self._repaced(old, status, lead, 0.0, _LONGEST_CANCELLING)
-        if not changed:
-            raise ArgumentError("the arm cannot stop soon enough on its path")
-        plan = changed[0].plan.without_effort()
-        return Course.at_rate(plan, status.time, 1.0), changed[1]
-
-    def _repaced(
-        self, old: Course, status: Status, lead: float, rate: float, stretch: float
-    ) -> _Changed:
         now, resting = status.time, status.time >= old.plan.end
         time, fits = now if resting else now + lead, partial(self._fits, status)
-        course = replace(old, start=now).repaced(rate, time, self._planner.envelope, fits, stretch)
-        return (course, None if resting else time) if course else None
+        course = replace(old, start=now).repaced(self.rate, time, self._planner.envelope, fits)
+        if not course:
+            raise ArgumentError("the speed cannot change here within the limits")
+        return course, None if resting else time
 
     def _fits(self, status: Status, motion: Spline) -> bool:
         planner, posture = self._planner, np.array(status.posture)

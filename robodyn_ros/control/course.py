@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..motion.pace import Pace
 
 _FORESIGHT = np.linspace(0.0, 0.5, 6)  # s of the path whose speed sets the length of a ramp
 _SHORTEST_RAMP = 0.05  # s
+_LONGEST_RAMP = 200.0  # times the usual one
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Course:
     path: Spline
     pace: Pace
     start: float  # of the plan, in real time
+    to_pose: bool = False  # whether its goal is a target pose
 
     @staticmethod
     def at_rate(path: Spline, time: float, rate: float) -> Course:
@@ -42,28 +44,24 @@ class Course:
         return float(self.pace.reaches(np.array(self.path.end), self.start))
 
     def delayed(self, delay: float) -> Course:
-        return Course(self.path, self.pace.delayed(delay), self.start + delay) if delay else self
+        later = replace(self, pace=self.pace.delayed(delay), start=self.start + delay)
+        return later if delay else self
 
     def ramp(self) -> Spline:
         """The part of the plan in which the rate changes."""
         return self.pace.apply(self.path, self.start, self.pace.settled)
 
     def repaced(
-        self,
-        rate: float,
-        time: float,
-        envelope: Envelope,
-        fits: Callable[[Spline], bool],
-        stretch: float,
+        self, rate: float, time: float, envelope: Envelope, fits: Callable[[Spline], bool]
     ) -> Course | None:
-        """With the quickest change to `rate` that fits, up to `stretch` times the usual one."""
+        """With the quickest change to `rate` that fits."""
         s, present, _ = self.pace.at(time)
         speed = np.abs(self.path.state(s + _FORESIGHT).v).max(axis=0) * abs(rate - present)
         usual = max(
             stopping_time(State(speed, speed, 0 * speed), envelope.deceleration), _SHORTEST_RAMP
         )
-        for factor in 1.3 ** np.arange(1 + math.log(stretch, 1.3)):
-            course = Course(self.path, self.pace.toward(rate, time, usual * factor), self.start)
+        for factor in 1.3 ** np.arange(1 + math.log(_LONGEST_RAMP, 1.3)):
+            course = replace(self, pace=self.pace.toward(rate, time, usual * factor))
             if fits(course.ramp()):
                 return course
         return None

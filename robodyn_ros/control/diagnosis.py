@@ -19,7 +19,8 @@ def alarm_cause(alarm: float, tracker: Tracker, arm: Arm, states: JointStates) -
     if math.isnan(alarm):
         return "the control law gave a torque that is not finite"
     memory, force = tracker.memory, np.linalg.norm(tracker.tool_memory[SENSING.wrench][:3])
-    k = int(memory[ROW.alarm].argmax())
+    k = int(np.lexsort(memory[[ROW.last_size, ROW.alarm]])[-1])
+    period = max(memory[ROW.last_time, k] + memory[ROW.earlier_time, k], 1e-9)
     joint, q, v = f"joint {arm.names[k]!r}", states.q[k], states.v[k]
     return {
         Alarm.STRAYING: f"{joint} has a tracking error of {memory[ROW.position, k] - q:.3g}",
@@ -36,6 +37,8 @@ def alarm_cause(alarm: float, tracker: Tracker, arm: Arm, states: JointStates) -
         Alarm.PULLED: "the measured force is opposite to the target: sensor.sign is likely wrong, "
         "or the sensor needs ~/tare",
         Alarm.FORCE_TOO_HIGH: f"the force on the tool is {force:.3g} N, over hybrid.max_force",
+        Alarm.OSCILLATING: f"{joint} oscillates at {1 / period:.3g} Hz, so its gains have backed "
+        "off: check armature and delay, or lower gains.bandwidth",
     }[Alarm(int(alarm))]
 
 

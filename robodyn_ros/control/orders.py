@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ..motion import Spline
+from ..motion import Spline, Waypoints
 from .setup import Tuning
 
 LATE = "the plan reached the loop too late"
@@ -18,12 +18,18 @@ class Report:
 
 @dataclass(frozen=True)
 class Brake:
-    """Stop in joint space, without a plan from the node."""
+    """Stop, and take the next goal at any time. The answer has the stop."""
 
 
 @dataclass(frozen=True)
 class Enable:
     enabled: bool
+    at_start: bool = False  # from the first state on, which need not have come
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    """Send nothing more, since another controller has the arm."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,17 @@ class ShutDown:
 
 
 Order: TypeAlias = (
-    Report | Brake | Enable | ResetFault | Tare | Follow | Apply | Retune | StatesStopped | ShutDown
+    Report
+    | Brake
+    | Enable
+    | Withdraw
+    | ResetFault
+    | Tare
+    | Follow
+    | Apply
+    | Retune
+    | StatesStopped
+    | ShutDown
 )
 Phase: TypeAlias = Literal["disabled", "active", "stopping", "fault"]
 
@@ -90,7 +106,10 @@ class Status:
     fault: str | None
     interruptions: int  # how often the loop has dropped a plan without a fault, for `trouble`
     plan: int  # counts the plans followed
+    dropped: str  # why the loop has last dropped one
     plan_start: float
+    plan_end: float
+    stop: Waypoints | None  # the one that a Brake has begun
     rest: list[float]  # where the plan ends
     time: float
     stamp: int  # of the state at `time`
@@ -102,6 +121,8 @@ class Status:
     trouble: str
     missing: tuple[str, ...]
     estimated: bool
+    turns: list[float] | None  # what is added to angles that the driver wraps
+    clamped: dict[str, float]  # joints that are not driven and are out of range, as reported
     bandwidth: float
     posture: list[float]
     reference: list[list[float]]  # rows of position and velocity

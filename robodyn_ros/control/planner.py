@@ -1,6 +1,6 @@
 """From a goal to a motion that keeps the limits. A refusal raises ArgumentError."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,14 +10,15 @@ import numpy as np
 from ..codegen import Array
 from ..errors import ArgumentError, unknown_name
 from ..motion import Spline, State, Waypoints
-from ..motion.cartesian import Tool, require_short
+from ..motion.cartesian import Tool
 from ..motion.envelope import Envelope
-from ..motion.joining import efforts_through, follow, integrated, move_to, nearest_turn
+from ..motion.fitting import inside, ramped
+from ..motion.joining import efforts_through, follow, integrated, move_to
 from ..motion.poses import matrix_of, require_poses
 from ..motion.streaming import Stream
 from ..robot.setup import Arm
 from .goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
-from .loads import Loads
+from .loads import Loads, Overload
 from .settings import ControllerSettings
 from .setup import envelope_of
 
@@ -25,6 +26,7 @@ _LARGEST_WRENCH = 1e5  # N or N·m
 _SLOWEST = 0.02  # of a goal's own speed
 _SLOWINGS = 12
 _SHORTEST_MOVE = 0.5  # s
+_RAMPS = 0.008, 0.012, 0.018, 0.027, 0.04  # s
 
 
 class Opening(NamedTuple):
@@ -34,14 +36,22 @@ class Opening(NamedTuple):
     time: float
     zero: float  # the goal's own time zero
     posture: Array  # the whole robot's q, as measured
+    turns: Array  # what is added to angles that the driver wraps
+    to_pose: bool  # whether the present motion is that of a target pose
 
     @property
     def start(self) -> State:
         return self.present.state(self.time)
 
 
+class Motion(NamedTuple):
+    spline: Spline
+    points: Waypoints | None = None  # if a planner has sampled it, so that only those are binding
+    warning: str | None = None
+
+
 # Gives the motion at a share of the goal's own speed, or None if there is nothing to do.
-_Builder = Callable[[Opening, float], Spline | None]
+_Builder = Callable[[Opening, float], Motion | None]
 
 
 class Planner:
@@ -50,6 +60,7 @@ class Planner:
         self._tool = Tool(arm, arm.tool) if arm.tool and not arm.model.closures else None
         self._stream = Stream(self.envelope)
         self._home: Array | None = None  # where the present run of goals for the tool began
+        self._target = self._reached = np.empty(0)  # the last target pose, and its joints
         self.configure(settings)
         neutral = (
             arm.robot.assemble(arm.robot.neutral)[0] if arm.model.closures else arm.robot.neutral
@@ -59,23 +70,65 @@ class Planner:
     def configure(self, settings: ControllerSettings) -> None:
         self._settings, self.loads = settings, Loads(self._arm, settings)
 
-    def motion(self, goal: JointGoal | PoseGoal | PathGoal, opening: Opening) -> Spline | None:
+    def motion(self, goal: JointGoal | PoseGoal | PathGoal, opening: Opening) -> Motion | None:
         build, scale = self._builder(goal, opening), 1.0
         may_slow = isinstance(goal, PoseGoal) or self._settings.trajectory.too_fast == "slow"
         for _ in range(_SLOWINGS):
             motion = build(opening, scale)
             if motion is None:
                 return None
-            self.envelope.require_inside(motion)
-            overload = self.loads.overload(motion, opening.posture, opening.present)
+            spline, overload = self._within_limits(motion, opening)
             if not overload:
                 self._home = None if isinstance(goal, JointGoal) else self._preferred(opening)
-                return motion
+                return motion._replace(spline=spline)
             scale *= 0.99 * overload.scale
             if not may_slow or scale < _SLOWEST:
                 break
         assert overload
-        raise ArgumentError(overload.words + ", even when slowed" * may_slow)
+        cause, _, remedy = overload.words.partition(". ")
+        raise ArgumentError(f"{cause}{', even when slowed' * may_slow}. {remedy}")
+
+    def _within_limits(self, motion: Motion, opening: Opening) -> tuple[Spline, Overload | None]:
+        """The motion as it is written, or else another through its points."""
+        spline, points = motion.spline, motion.points
+        if breach := self.envelope.breach(spline):
+            fitted = points and self._fitted(spline, points, opening, self.envelope)
+            if not fitted or self.envelope.breach(fitted):
+                raise ArgumentError(breach)
+            spline = fitted
+        overload = self.loads.overload(spline, opening.posture, opening.present)
+        if overload and points:
+            for other in filter(None, self._gentler(spline, points, opening, overload)):
+                if not self.envelope.breach(other) and not self.loads.overload(
+                    other, opening.posture, opening.present
+                ):
+                    return other, None
+        return spline, overload
+
+    def _fitted(
+        self, spline: Spline, points: Waypoints, opening: Opening, envelope: Envelope
+    ) -> Spline | None:
+        time, due = opening.time, points.times <= opening.time + 1e-6
+        times = np.union1d(points.times[~due], [time, spline.end])
+        offset = (opening.start.q - points.positions[0]) * (due.sum() == 1)
+        fitted = inside(spline, times, envelope, offset)
+        return fitted and fitted.with_effort_of(spline)
+
+    def _gentler(
+        self, spline: Spline, points: Waypoints, opening: Opening, overload: Overload
+    ) -> Iterator[Spline | None]:
+        """First with no more acceleration than the points show, and then with its steps ramped."""
+        if points.velocities is not None and points.accelerations is not None:
+            shown = np.abs(points.accelerations).max(axis=0)
+            most = np.minimum(self.envelope.acceleration, 1.02 * shown + 0.01)
+            tight = self._fitted(spline, points, opening, replace(self.envelope, acceleration=most))
+            yield tight
+            if tight and not overload.sudden:
+                spline = tight
+        for late in False, True:
+            for width in _RAMPS:
+                smooth = ramped(spline, opening.start, width, late=late)
+                yield smooth and smooth.with_effort_of(spline)
 
     def wrench(self, goal: WrenchGoal, posture: Array) -> tuple[float, ...]:
         """As in tracker.Push. Axes that are fixed to the tool go on turning with it."""
@@ -136,45 +189,68 @@ class Planner:
 
     def _follow_joints(
         self, goal: JointGoal, places: list[int], opening: Opening, scale: float
-    ) -> Spline:
+    ) -> Motion:
         time, named = opening.time, np.isin(range(len(self._arm.names)), places)
         q, v, a = opening.start
         start = State(q, v * named, a * named)
         points = goal.points.paced(opening.zero, scale).widened(places, q)
+        self.envelope.require_points_inside(points, time)
         if goal.rates_only:
-            points = integrated(points, start, time)
+            points, warning = integrated(points, start, time), None
         else:
-            continuous = np.array([body.continuous for body in self._arm.bodies])
-            points = nearest_turn(points, q, continuous)
+            points, warning = self._turned(points, opening, places)
         motion = self._through(points, start, time)
         if not named.all():  # the others brake
             braking = self.envelope.stop(State(q, v * ~named, a * ~named), time)
             motion = motion + braking + Spline.holding(-q, time)
         use = self._settings.trajectory.effort
-        if points.efforts is None or use == "ignore":
-            return motion
-        efforts = points.efforts
-        if use == "replace":
-            ours = self.loads.commands(motion.state(points.times), opening.posture)
-            efforts = efforts - ours * named
-        return motion + efforts_through(points.times, efforts, opening.present.effort(time), time)
+        if points.efforts is not None and use != "ignore":
+            efforts = points.efforts
+            if use == "replace":
+                ours = self.loads.commands(motion.state(points.times), opening.posture)
+                efforts = efforts - ours * named
+            motion += efforts_through(points.times, efforts, opening.present.effort(time), time)
+        return Motion(motion, points if len(points.times) > 1 else None, warning)
 
-    def _move_tool(self, target: Array, opening: Opening, scale: float) -> Spline | None:
-        assert self._tool
-        if np.abs(self._tool.pose(opening.present.rest, opening.posture) - target).max() < 1e-7:
-            return None  # the arm is there, or on its way
-        start = opening.start
-        goal = self._tool.reach(target, start.q, opening.posture)
-        require_short(goal, start.q, self._settings.move.max_travel, self.envelope)
-        return move_to(goal, start, opening.time, self._caps(scale))
+    def _turned(
+        self, points: Waypoints, opening: Opening, places: list[int]
+    ) -> tuple[Waypoints, str | None]:
+        """By default a continuous joint starts by the shorter way, and then takes each turn."""
+        continuous = [body.continuous and k in places for k, body in enumerate(self._arm.bodies)]
+        shift, warning = np.multiply(continuous, opening.turns), None
+        way = continuous * (points.positions[0] + shift - opening.start.q)
+        turns = 2 * np.pi * np.round(way / (2 * np.pi))
+        if turns.any() and self._settings.trajectory.turns == "nearest":
+            shift, k = shift - turns, int(np.abs(turns).argmax())
+            warning = (
+                f"joint {self._arm.names[k]!r} is continuous, so it goes {way[k] - turns[k]:.3g} "
+                f"to the first point and not {way[k]:.3g}. With trajectory.turns: literal, it "
+                "makes every turn"
+            )
+        return replace(points, positions=points.positions + shift), warning
 
-    def _follow_path(self, path: Waypoints, base: Array, opening: Opening, scale: float) -> Spline:
+    def _move_tool(self, target: Array, opening: Opening, scale: float) -> Motion | None:
         assert self._tool
-        path = path.paced(opening.zero, scale)
+        present, start, move = opening.present, opening.start, self._settings.move
+        if opening.to_pose or opening.time >= present.end:
+            # A pose that is sent again and again must not start its move anew each time.
+            repeated = opening.to_pose and np.array_equal(target, self._target)
+            error = np.abs(self._tool.pose(present.rest, opening.posture) - target).max()
+            if error < 1e-7 or (repeated and np.array_equal(present.rest, self._reached)):
+                return None
+        nearest = move.orientation == "nearest"
+        goal = self._tool.reach.goal(target, start.q, opening.posture, move.max_travel, nearest)
+        self._target, self._reached = target, goal
+        return Motion(move_to(goal, start, opening.time, self._caps(scale)))
+
+    def _follow_path(self, path: Waypoints, base: Array, opening: Opening, scale: float) -> Motion:
+        assert self._tool
+        path, move = path.paced(opening.zero, scale), self._settings.move
         start, time, posture = opening.start, opening.time, opening.posture
-        points = self._tool.trace(path, base, start, time, posture, self._preferred(opening))
-        self._tool.require_regular(points, time, posture, self._settings.move.singularity)
-        return self._through(points, start, time)
+        home, nearest = self._preferred(opening), move.orientation == "nearest"
+        points = self._tool.trace(path, base, start, time, posture, home, nearest)
+        self._tool.require_regular(points, time, posture, move.singularity)
+        return Motion(self._through(points, start, time))
 
     def _through(self, points: Waypoints, start: State, time: float) -> Spline:
         return self._stream.chase(points, start, time) or follow(points, start, time, self.envelope)

@@ -86,9 +86,7 @@ class Pursuit:
         if status.fault:
             return Outcome(Code.GOAL_TOLERANCE_VIOLATED, f"fault: {status.fault}")
         if dropped or not status.enabled:
-            changed = status.trouble or "the mode was changed"
-            cause = changed if status.enabled else "the controller was disabled"
-            return Outcome(Code.INVALID_GOAL, cause)
+            return Outcome(Code.INVALID_GOAL, status.dropped)
         error = np.subtract(status.reference, status.measured)
         if not self._arrived:
             worst = np.array([status.peak_errors, np.abs(error[1])])

@@ -51,7 +51,9 @@ class Limits:
         POSITIVE,
         "In N·m or N, with any gravity that the robot adds. Default: the file's.",
     )
-    effort_rate: PerJoint = parameter((1000.0,), POSITIVE, "In N·m/s or N/s.")
+    effort_rate: PerJoint = parameter(
+        None, POSITIVE, "In N·m/s or N/s. Default: the joint's effort limit in 10 ms."
+    )
     velocity: PerJoint = parameter(None, POSITIVE, "In rad/s or m/s. Default: the file's.")
     acceleration: PerJoint = parameter(
         None, POSITIVE, "In rad/s² or m/s². If not set, goals are not checked, and braking uses 10."
@@ -72,6 +74,13 @@ class Move:
         2.0,
         Number(1e-3, 100),
         "A target pose that takes a joint farther, in rad or m, is refused.",
+        live=True,
+    )
+    orientation: str = parameter(
+        "exact",
+        Choice("exact", "nearest"),
+        "Whether a goal for the tool may reach its position with the nearest orientation, as an "
+        "arm of fewer than six joints mostly must.",
         live=True,
     )
     posture: PerJoint = parameter(
@@ -102,6 +111,13 @@ class Trajectory:
         "refuse",
         Choice("refuse", "slow"),
         "What is done with a trajectory whose torques are too large or too sudden.",
+        live=True,
+    )
+    turns: str = parameter(
+        "nearest",
+        Choice("nearest", "literal"),
+        "Whether a continuous joint goes to its first point by the shorter way, or makes every "
+        "turn that is written.",
         live=True,
     )
 

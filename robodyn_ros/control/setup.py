@@ -17,6 +17,7 @@ from .sensor import attachment
 from .settings import ControllerSettings
 
 _SPEED_MARGIN = 1.1
+_RISE_TIME = 0.01  # s from no torque to the effort limit, at the default rate
 _DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.
 _FASTEST_MODE = 70.0  # rad/s. Only light modes get there, and they need little torque.
 _DELAY_MARGIN = 0.64  # bandwidth times delay at which a critically damped loop turns unstable
@@ -100,7 +101,8 @@ def effort_limits(arm: Arm, settings: ControllerSettings) -> Array:
 
 
 def effort_rates(arm: Arm, settings: ControllerSettings) -> Array:
-    return arm.per_joint("limits.effort_rate", settings.limits.effort_rate, 0.0)
+    default = effort_limits(arm, settings) / _RISE_TIME
+    return arm.per_joint("limits.effort_rate", settings.limits.effort_rate, default)
 
 
 def residual_of(arm: Arm, settings: ControllerSettings) -> Residual | None:

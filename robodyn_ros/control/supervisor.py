@@ -8,7 +8,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
-from ..motion import Spline, State
+from ..motion import Spline, Waypoints
 from ..recording.cdr import Reading
 from ..robot.setup import Arm
 from . import orders
@@ -17,18 +17,21 @@ from .joint_states import JointStates, Verdict
 from .laws.terms import ROW, SENSING, Alarm
 from .orders import Order, Phase, Status
 from .settings import ControllerSettings
-from .setup import effort_limits, envelope_of, tuning_of
+from .setup import effort_limits, tuning_of
+from .silence import Silence
+from .stopping import Brakes, Start, spline_of, start_of_stop
 from .tracker import Push, Tracker
 
-_STILL = 0.05  # rad/s or m/s: a measured velocity under this is noise, and is left to feedback
 _TRAIL_PERIOD, _LONGEST_TRAIL = 0.0095, 1000  # s, and rows that may await the node
-_LONGEST_SHUTDOWN = 1.5  # s, by the steady clock
+_PAUSED = 1.5  # s without a state, after which a shutdown stops waiting for the arm to brake
+_SETTLING, _RESTING = 0.3, 0.01  # s after a stop, and rad/s or m/s
+_BLOCKED, _RUN_ON = 5e-4, 0.02  # rad or m from the reference: with the integrator, and without
 
 Command = Array  # rows of position, velocity and effort, by joint
 
 
 class Supervisor:
-    """Call `step` with each joint state, `watch` often, and `handle` with each order.
+    """Call `step` with the joint states that have come, `watch` often, and `handle` with each order.
 
     The first two return what to send, if anything. `now` is a steady clock in s.
     """
@@ -37,10 +40,15 @@ class Supervisor:
         self, arm: Arm, settings: ControllerSettings, *, simulated_time: bool = False
     ) -> None:
         self._arm, self._settings = arm, settings
-        self._tuning, self._envelope = tuning_of(arm, settings), envelope_of(arm, settings)
+        self._tuning, timeout = tuning_of(arm, settings), settings.faults.state_timeout
         self._tracker = Tracker(arm, settings, self._tuning)
-        with_efforts = settings.observer.torque == "effort"
-        self._states = JointStates(arm, settings.faults.state_timeout, with_efforts=with_efforts)
+        self._brakes = Brakes(arm, settings, self._tuning)
+        self._states = JointStates(
+            arm,
+            timeout,
+            with_efforts=settings.observer.torque == "effort",
+            simulated=simulated_time,
+        )
         self._gravity = GravityCheck(
             bool(settings.robot_adds_gravity),
             effort_limits(arm, settings),
@@ -50,7 +58,10 @@ class Supervisor:
         self._sensor_trouble: str | None = None
         self._trail: deque[tuple[float, ...]] = deque(maxlen=_LONGEST_TRAIL)
         self._marked = -math.inf  # when the trail got its last row
-        self._timeout = math.inf if simulated_time else settings.faults.state_timeout
+        self._silence, self._pause = (
+            Silence(math.inf if simulated_time else timeout),
+            Silence(_PAUSED),
+        )
         self._enabled = self._engaged = settings.start_enabled  # engaged: ever enabled
         self._fault: str | None = None
         self._fatal = False
@@ -59,8 +70,12 @@ class Supervisor:
         self.in_control = False  # false before the first command, and after a last one
         self._stale_count = -1  # of states, when the node last found that they had stopped
         self._plans = 0
-        self._stopping_until = -math.inf
-        self._shutdown: float | None = None  # when it must be over
+        self._goal: Spline | None = None  # kept through a stop, since freeing one may take long
+        self._dropped = ""
+        self._braking_until = self._stopping_until = -math.inf  # the latter refuses goals
+        self._settles = math.inf
+        self._coasting: Array | None = None  # the direction of each joint that has yet to rest
+        self.stamp = 0  # of the state that the last command answers
         self.shutting_down = self.finished = False
 
     @property
@@ -99,9 +114,14 @@ class Supervisor:
         """Take a reading of the force-torque sensor."""
         self._tracker.sensor.hear(frame_id, wrench, self._states.time)
 
-    def step(self, reading: Reading, now: float) -> Command | None:
-        states, tracker = self._states, self._tracker
-        verdict = states.update(reading, now)
+    def step(self, readings: Sequence[Reading], now: float) -> Command | None:
+        """Of several states of the arm, only the last is answered."""
+        states, tracker, verdict = self._states, self._tracker, Verdict.INCOMPLETE
+        for reading in readings:
+            found = states.update(reading, now)
+            states.missed += found is verdict is Verdict.FRESH
+            if found >= min(verdict, Verdict.FRESH) and found is not Verdict.INCOMPLETE:
+                verdict, self.stamp = max(verdict, found), reading.stamp
         self._sensor_trouble = tracker.sensor.update(states.time)
         if verdict is not Verdict.FRESH or not self.in_control:
             if not self._engaged and verdict is Verdict.FRESH and tracker.sensor.in_use:
@@ -114,6 +134,9 @@ class Supervisor:
                 verdict is Verdict.REPEATED and self._command is not None
             ):
                 return self._command
+            if self._command is None and (cause := states.impossible()):
+                self._fail(cause)
+                return None
             self._resume(verdict)
         if tracker.law != "joint":
             self._attend_to_contact()
@@ -122,41 +145,44 @@ class Supervisor:
         except ArgumentError as error:
             self._fail(str(error))
             alarm = tracker.step(states)
-        if alarm:
+        # Without its integrator, a loaded joint would sink by the tracking error again and again.
+        if alarm and not (self._fault and alarm == Alarm.STRAYING):
             self._sound(alarm)
         elif states.time > self._gravity.due:
             self._check_gravity()
+        elif states.time > self._settles:
+            self._settle()
         self._command = self._in_drivers_terms(tracker.memory[:3])
         return self._command
 
     def watch(self, now: float) -> Command | None:
         """Gives the one last command when states have stopped, or when a shutdown is complete."""
         states = self._states
-        if self.in_control and (
-            states.count == self._stale_count or now - states.heard > self._timeout
-        ):
-            return self._let_go(
-                f"no fresh joint state for {self._settings.faults.state_timeout:g} s"
-            )
+        self._silence.update(states.count, now)
+        if self.in_control and (stale := self._stale()):
+            return self._let_go(stale)
         if self.shutting_down and not self.finished:
-            self._shutdown = self._shutdown or now + _LONGEST_SHUTDOWN
-            if not self.in_control or states.time >= self._stopping_until or now > self._shutdown:
+            paused = self._pause.update(states.count, now)
+            if not self.in_control or states.time >= self._stopping_until or paused:
                 self.finished = True
                 return self._let_go(None)
         return None
 
     def handle(self, order: Order) -> Status:
-        refusal = None
+        refusal = stop = None
         match order:
             case orders.Report(collect=True):
-                status = self._status(None, [*self._trail])
+                status = self._status(None, None, [*self._trail])
                 self._tracker.memory[ROW.peak_error] = 0.0
                 self._trail.clear()
                 return status
             case orders.Brake():
-                self._brake()
-            case orders.Enable(True):
-                refusal = self._enable()
+                stop = self._brake("it was stopped")
+            case orders.Enable(True, at_start):
+                refusal = self._enable(at_start)
+            case orders.Withdraw():
+                self._enabled = self._engaged = self.in_control = False
+                self._dropped = "another controller has the arm"
             case orders.Enable(False):
                 self._disable()
             case orders.ResetFault():
@@ -174,19 +200,22 @@ class Supervisor:
             case orders.Retune(tuning):
                 self._tuning = tuning
                 self._tracker.retune(tuning)
+                self._brakes.retune(tuning)
             case orders.StatesStopped(count):
-                self._stale_count = count
+                if self._states.stamp or self._states.zero_is_no_stamp:
+                    self._stale_count = count
+                self._states.zero_is_no_stamp |= not self._states.stamp
             case orders.ShutDown():
                 self.shutting_down = True
                 self._disable()
         self._choose_law()
-        return self._status(refusal, [])
+        return self._status(refusal, stop, [])
 
-    def abandon(self, cause: str, *, commanding: bool = False) -> None:
-        """Brake and hold for good, since the controller's other process is gone."""
-        self._fault, self._fatal, self._yielding = cause, True, False
+    def abandon(self, cause: str, *, commanding: bool = False, for_good: bool = True) -> None:
+        """Brake and hold, since the controller's other process is gone."""
+        self._fault, self._fatal, self._yielding = cause, for_good, False
         self._engaged = self._engaged or commanding
-        self._brake()
+        self._halt(cause)
         self._choose_law()
 
     def _choose_law(self) -> None:
@@ -198,9 +227,10 @@ class Supervisor:
         if self._fault or not self._enabled or probation:
             law = "guide" if self._yielding and self._enabled else "joint"
         tracker.guarding = self._tuning.reaction != "none" and not self._fault and not probation
+        tracker.integrating = not self._fault  # a spring and a damper alone cannot diverge
         if law != tracker.law:
             if self.in_control and (tracker.law != "joint" or law == "guide"):
-                self._hold_here(keep_integral=False)
+                self._hold_here(self._dropped if not self._enabled else "the mode was changed")
             tracker.use(law)
 
     def _attend_to_contact(self) -> None:
@@ -217,29 +247,41 @@ class Supervisor:
         self._fault, self._yielding = self._fault or cause, yielding
         self._choose_law()
 
-    def _enable(self) -> str | None:
+    def _stale(self) -> str | None:
+        if self._silence.too_long or self._states.count == self._stale_count:
+            return f"no fresh joint state for {self._settings.faults.state_timeout:g} s"
+        return None
+
+    def _enable(self, at_start: bool) -> str | None:
+        states = self._states
         if self._fault:
             return f"call ~/reset_fault first: {self._fault}"
         if self.shutting_down:
             return "it is shutting down"
-        if not self._states.count:
-            return (
-                f"no joint state has come for {', '.join(self._states.missing or self._arm.names)}"
-            )
+        if not states.count and not at_start:
+            lacking = f"no joint state has come for {', '.join(states.missing or self._arm.names)}"
+            return lacking if states.missing else states.trouble or lacking
+        if not at_start and (stale := self._stale()):
+            return f"{stale}; is the driver running?"
+        if not self.in_control and (cause := states.impossible()):
+            return cause
         self._enabled = self._engaged = True
         return None
 
     def _disable(self) -> None:
         if self._enabled:
-            self._enabled = False
-            self._brake()
+            self._enabled, self._dropped = False, "the controller was disabled"
+            self._halt(self._dropped)
 
     def _reset_fault(self) -> str | None:
         if self._fatal:
             return f"restart the controller: {self._fault}"
         if self._fault and not self.in_control:
             return f"joint states have not come back: {self._fault}"
+        if self._fault and self._tracker.memory[ROW.alarm].any():
+            self._hold_here(self._fault)
         self._fault, self._yielding = None, False
+        self._tracker.restore_gains()
         return None
 
     def _tare(self) -> str | None:
@@ -262,30 +304,74 @@ class Supervisor:
         time, plan = self._states.time, order.plan
         if order.replaces != self._plans or (order.deadline is not None and time > order.deadline):
             return orders.LATE
-        self._switch_to(plan if order.deadline is not None else plan.delayed(time - plan.times[0]))
+        self._switch_to(plan, 0.0 if order.deadline is not None else time - plan.times.item(0))
+        self._goal = plan
         return None
 
-    def _switch_to(self, plan: Spline) -> None:
+    def _switch_to(self, plan: Spline, delay: float = 0.0) -> None:
         self._plans += 1
-        self._tracker.follow(plan)
+        self._braking_until, self._settles = -math.inf, math.inf
+        self._tracker.follow(plan, delay)
 
-    def _stop_from(self, start: State) -> None:
-        time = self._states.time
-        self._switch_to(self._envelope.stop(start, time))
-        self._stopping_until = self._tracker.plan.end
-        self._tracker.fade_push(time)
+    def _measured(self) -> tuple[Start, bool]:
+        states, top = self._states, self._brakes.envelope.velocity
+        reference = self._tracker.reference(states.time)
+        return start_of_stop(reference, np.array(states.q), np.array(states.v), top)
 
-    def _brake(self) -> None:
-        """From the reference, so that the torque does not jump."""
-        if self.in_control and self._states.time >= self._stopping_until:
-            self._stop_from(self._tracker.plan.state(self._states.time))
+    def _stop_from(self, start: Start, cause: str) -> Waypoints | None:
+        states, tracker, self._dropped = self._states, self._tracker, cause
+        stop = self._brakes.stop(start, tracker, states.time, np.array(states.posture))
+        self._switch_to(spline_of(stop) if stop else Spline.holding(start.q, states.time))
+        self._braking_until = tracker.ends
+        return stop
 
-    def _hold_here(self, *, keep_integral: bool) -> None:
+    def _brake(self, cause: str) -> Waypoints | None:
+        """From the reference, so that the torque does not jump, unless the arm has left that."""
+        tracker, time = self._tracker, self._states.time
+        if not self.in_control or time < self._braking_until:
+            return None
+        start, astray = self._measured()
+        stiff = tracker.law in ("joint", "own")
+        if astray and stiff:
+            tracker.restart()
+        else:
+            start = Start(*tracker.reference(time)[:2], np.ones_like(start.q))
+        stop = self._stop_from(start, cause)
+        if stiff:
+            self._await_rest()
+        return stop
+
+    def _halt(self, cause: str) -> None:
+        """A stop during which no goal is taken."""
+        if self._tracker.law == "joint":  # under another, the change of law stops the arm
+            self._brake(cause)
+        self._stopping_until = self._braking_until
+        self._tracker.fade_push(self._states.time)
+
+    def _await_rest(self) -> None:
+        self._settles, self._coasting = self._tracker.ends + _SETTLING, None
+
+    def _settle(self) -> None:
+        """After a stop, each joint is held where it first rests. Otherwise one that is blocked
+        would be pushed for good, and one that has run on would swing back."""
+        states, tracker, v = self._states, self._tracker, np.array(self._states.v)
+        coasting = np.sign(v) if self._coasting is None else self._coasting
+        rests = (coasting * v < _RESTING) & ((coasting != 0) | (self._coasting is None))
+        off = rests & (np.abs(tracker.rest - states.q) > (_RUN_ON if self._fault else _BLOCKED))
+        if off.any() and tracker.law in ("joint", "own"):
+            self._switch_to(Spline.holding(np.where(off, states.q, tracker.rest), states.time))
+            tracker.restart()
+        self._coasting = coasting * ~rests
+        self._settles = states.time if self._coasting.any() else math.inf
+
+    def _hold_here(self, cause: str, *, shaking: bool = False) -> None:
         """From the measured state, for when the reference no longer tells where the arm is."""
-        q, v = np.array(self._states.q), np.array(self._states.v)
-        v = np.clip(v, -self._envelope.velocity, self._envelope.velocity) * (np.abs(v) > _STILL)
-        self._stop_from(State(q, v, np.zeros_like(q)))
-        self._tracker.restart(keep_integral=keep_integral)
+        start = self._measured()[0]
+        self._stop_from(
+            start._replace(following=np.ones_like(start.q)) if shaking else start, cause
+        )
+        self._stopping_until = self._braking_until
+        self._tracker.restart()
         self._tracker.push, self._marked = None, -math.inf  # a trail must not bridge the gap
 
     def _resume(self, verdict: Verdict) -> None:
@@ -299,18 +385,22 @@ class Supervisor:
         self._tracker.interrupt(released=not self.in_control)
         self.in_control = True
         self._choose_law()
-        self._hold_here(keep_integral=False)
+        self._hold_here(self._states.trouble)
 
     def _sound(self, alarm: float) -> None:
         cause = alarm_cause(alarm, self._tracker, self._arm, self._states)
-        # An integral that has grown against an obstacle would throw the arm when it is freed.
-        self._hold_here(keep_integral=alarm in (Alarm.SPEEDING, Alarm.OUT_OF_RANGE))
+        shaking = alarm == Alarm.OSCILLATING
+        if not (shaking and self._fault):
+            self._hold_here(cause, shaking=shaking)
+            self._await_rest()
+        elif self._fault and "oscillates" not in self._fault:
+            self._fault += f"; {cause}"
         self._fail(cause, yielding=alarm == Alarm.COLLIDED and self._tuning.reaction == "yield")
 
     def _check_gravity(self) -> None:
         mistake = self._gravity.mistake(self._tracker)
         if mistake and not self._fault:
-            self._brake()
+            self._halt(mistake)
             self._fail(mistake)
         self._choose_law()
 
@@ -333,8 +423,10 @@ class Supervisor:
             command[0] -= self._states.turns
         return command
 
-    def _status(self, refusal: str | None, trail: list[tuple[float, ...]]) -> Status:
-        states, plan, memory = self._states, self._tracker.plan, self._tracker.memory
+    def _status(
+        self, refusal: str | None, stop: Waypoints | None, trail: list[tuple[float, ...]]
+    ) -> Status:
+        states, memory = self._states, self._tracker.memory
         saturated = zip(self._arm.names, memory[ROW.saturated].tolist(), strict=True)
         return Status(
             refusal=refusal,
@@ -346,8 +438,11 @@ class Supervisor:
             fault=self._fault,
             interruptions=self._interruptions,
             plan=self._plans,
-            plan_start=plan.times.item(0),
-            rest=plan.rest.tolist(),
+            dropped=self._dropped,
+            plan_start=self._tracker.begins,
+            plan_end=self._tracker.ends,
+            stop=stop,
+            rest=self._tracker.rest.tolist(),
             time=states.time,
             stamp=states.stamp,
             stamps_advance=states.stamps_advance,
@@ -358,6 +453,8 @@ class Supervisor:
             trouble=states.trouble,
             missing=states.missing,
             estimated=states.estimated,
+            turns=states.turns,
+            clamped=dict(states.clamped),
             bandwidth=self._tuning.bandwidth_at(states.period),
             posture=list(states.posture),
             reference=memory[: ROW.command].tolist(),

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..codegen import Array
 from ..codegen.arguments import LARGEST
 from ..errors import ArgumentError, ModelError
-from ..motion import Spline
+from ..motion import Spline, State
 from ..robot.setup import Arm
 from .joint_states import JointStates
 from .laws import step
@@ -70,6 +71,8 @@ class Tracker:
         self.sensor = Sensor(arm, tuning.sensor, tuning.payload)
         self.push: Push | None = None
         self.guarding = False  # whether a collision is an alarm
+        self.integrating = True
+        self._time, self._count = 0.0, 0  # of the last step
         self.follow(Spline.holding(np.zeros(n), 0.0))
         self.use("joint")
 
@@ -78,9 +81,20 @@ class Tracker:
         for structure in self._structures.values():
             self._kernels.kernel(step.recipe, structure)
 
-    def follow(self, plan: Spline) -> None:
-        self.plan = plan
-        self._start = self._end = math.inf  # of the present segment: none yet
+    def follow(self, plan: Spline, delay: float = 0.0) -> None:
+        self._plan, self._delay = plan, delay
+        self.begins, self.ends = plan.times.item(0) + delay, plan.end + delay
+        self.rest = plan.rest.copy()
+        self._segment, self._start, self._end = plan.segments[0], math.inf, math.inf  # none yet
+
+    def reference(self, time: ArrayLike) -> State:
+        return self._plan.state(np.subtract(time, self._delay))
+
+    def segments_at(self, times: Array) -> tuple[Array, Array]:
+        """Those of the plan, and the time in each."""
+        knots, times = self._plan.times, times - self._delay
+        index = np.maximum(knots.searchsorted(times, "right") - 1, 0)
+        return self._plan.segments[index], np.maximum(times - knots[index], 0.0)
 
     def use(self, law: str) -> None:
         """The jump that a change would cause is taken off the command, and given back slowly."""
@@ -98,20 +112,30 @@ class Tracker:
         self.use(self.law)
         self._earlier = earlier
 
-    def restart(self, *, keep_integral: bool) -> None:
-        """Forget the watchdogs' past, for a hold that begins where the arm is."""
+    def restart(self) -> None:
+        """Forget the watchdogs' past, for a hold that begins where the arm is.
+
+        An integral that has grown against an obstacle would throw the arm when it is freed.
+        """
         memory = self.memory.copy()
         memory[ROW.straying :] = 0.0
-        memory[ROW.integral] *= keep_integral
+        memory[ROW.load] *= self.law == "joint"
+        memory[ROW.integral], memory[ROW.peak : ROW.crossing] = memory[ROW.load], 0.0
         # The next step draws them in.
         memory[ROW.lower] = memory[ROW.soft_lower] = -1e9
         memory[ROW.upper] = memory[ROW.soft_upper] = 1e9
         self.memory, self.tool_memory[SENSING_SIZE:] = memory, 0.0
 
+    def restore_gains(self) -> None:
+        if self.memory[ROW.backoff].any():
+            self.memory[ROW.backoff] = self.memory[ROW.lasted] = 0.0
+            self._changed, self._earlier = True, None
+
     def interrupt(self, *, released: bool) -> None:
         """The next state does not follow from the last. `released`: the last command was gravity
         alone, so the next one starts from the holding torque."""
         self._started, self._changed, self._earlier = self._started and not released, True, None
+        self.memory[ROW.load] *= not released
 
     def step(self, states: JointStates) -> float:
         """Update the memory, and return the highest alarm; NaN if the command is not finite.
@@ -122,7 +146,7 @@ class Tracker:
         if self._own and self.law == "own":
             wrench = self.tool_memory[SENSING.wrench].copy()
             state = Measured(states.time, np.array(states.q), np.array(states.v), wrench)
-            reference = self.plan.state(states.time)
+            reference = self.reference(states.time)
             self.memory[ROW.given] = self._own.torque(state, reference, states.posture)
         if states.efforts:
             self.memory[ROW.applied] = states.efforts
@@ -158,8 +182,13 @@ class Tracker:
             ahead, start, _ = self._locate(soon)
         wrench = self._wrench(self.push, time) if self.push else _NO_WRENCH
         # An integrator would cancel the push wherever the surface yields.
-        flags = self.push is None, not self._changed, self.guarding
-        timing = time - self._start, soon - start, states.dt, *self._rates, states.velocity_age
+        flags = self.integrating and self.push is None, not self._changed, self.guarding
+        # Several states may have come since the last step.
+        dt = (
+            time - self._time if self._count + 1 < states.count and not self._changed else states.dt
+        )
+        self._time, self._count = time, states.count
+        timing = time - self._start, soon - start, dt, *self._rates, states.velocity_age
         self._pack(self._buffer, 0, *states.posture, *states.v, *timing, *flags, *wrench)
         return self._inputs, self._segment, ahead, self.sensor.mounting
 
@@ -184,18 +213,15 @@ class Tracker:
         self.memory, self._started, self._changed = memory, True, False
 
     def _locate(self, time: float) -> tuple[Array, float, float]:
-        times = self.plan.times
-        index = max(int(times.searchsorted(time, "right")) - 1, 0)
-        end = times.item(index + 1) if index + 1 < len(times) else math.inf
-        return self.plan.segments[index], min(times.item(index), time), end
+        times, delay = self._plan.times, self._delay
+        index = max(int(times.searchsorted(time - delay, "right")) - 1, 0)
+        end = times.item(index + 1) + delay if index + 1 < len(times) else math.inf
+        return self._plan.segments[index], min(times.item(index) + delay, time), end
 
     def _wrench(self, push: Push, time: float) -> Sequence[float]:
-        if self._tuning.mode == "hybrid" != self.law:  # which alone may regulate it
-            return _NO_WRENCH
-        if time <= push.until:
-            return push.wrench
         share = 1.0 - (time - push.until) / _FADE_TIME
         if share <= 0:
             self.push = None
+        if share <= 0 or self._tuning.mode == "hybrid" != self.law:  # which alone may regulate it
             return _NO_WRENCH
-        return [share * x for x in push.wrench]
+        return push.wrench if share >= 1 else [share * x for x in push.wrench]

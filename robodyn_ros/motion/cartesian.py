@@ -1,21 +1,18 @@
-"""From goals for the tool to motions of the joints, by IK on the present branch."""
+"""From a path of the tool to a motion of the joints, by IK on the present branch."""
 
 import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
-from ..robot.ik import Solver
 from ..robot.setup import Arm
-from .envelope import Envelope
 from .poses import matrix_of, pose_of, pose_rates, pose_spline, waypoints_of
+from .reaching import Reach
 from .spline import State
 from .waypoints import Waypoints
 
 MAX_PATH_DURATION = 600.0  # s
 _SAMPLE_PERIOD = 0.01  # s
 _PULL = 5.0  # per metre of the tool's travel
-_IK_TOLERANCE = 1e-10  # differences of the solutions become accelerations
-_REACHED = 5e-5, 1e-3  # m, rad: leaves room for a typed quaternion on an arm of few joints
 _AT_START = 0.01, 0.05  # m, rad: how far off a point that is due at once may be
 
 
@@ -24,29 +21,23 @@ class Tool:
 
     def __init__(self, arm: Arm, link: str) -> None:
         self._arm, self._frame = arm, arm.robot.frame(link)
-        self._solver = Solver(arm.robot._compiled, link, arm.joints)
+        self.reach = Reach(arm, link)
         neutral = arm.robot.neutral
         samples = np.random.default_rng(0).uniform(-1, 1, (4, len(arm.joints)))
         self._rank = int(np.linalg.matrix_rank(self._jacobians(samples, neutral), 1e-6).max())
-        # This compiles it all now, and not at the first goal.
-        self._solver.solve(self._frame.pose(neutral), neutral, _IK_TOLERANCE, restarts=False)
 
     def pose(self, q: Array, posture: Array) -> Array:
         return self._frame.pose(self._arm.whole(q, posture))
 
-    def reach(self, target: Array, seed: Array, posture: Array, where: str = "the pose") -> Array:
-        found = self._solver.solve(
-            target, self._arm.whole(seed, posture), _IK_TOLERANCE, restarts=False
-        )
-        if found.position_error > _REACHED[0] or found.rotation_error > _REACHED[1]:
-            raise ArgumentError(
-                f"{where} is out of reach from the arm's present posture: the tool comes no nearer "
-                f"than {1e3 * found.position_error:.3g} mm and {found.rotation_error:.3g} rad"
-            )
-        return found.q[self._arm.q_indices]
-
     def trace(
-        self, path: Waypoints, base: Array, start: State, time: float, posture: Array, home: Array
+        self,
+        path: Waypoints,
+        base: Array,
+        start: State,
+        time: float,
+        posture: Array,
+        home: Array,
+        nearest: bool,
     ) -> Waypoints:
         """Joint waypoints after `time` that take the tool along a path in the frame `base`.
 
@@ -77,7 +68,8 @@ class Tool:
             if len(q) > self._rank:
                 spare = np.linalg.svd(self._jacobians(q, posture))[2][self._rank :]
                 q = q + min(_PULL * step, 1.0) * spare.T @ (spare @ (home - q))
-            q = self.reach(base @ matrix_of(pose), q, posture, f"the path at {t - time:.2f} s")
+            where = f"the path at {t - time:.2f} s"
+            q = self.reach.step(base @ matrix_of(pose), q, posture, where, nearest)
             solved.append(q)
         if not last.v.any():
             return Waypoints(times, np.array(solved))
@@ -109,12 +101,3 @@ class Tool:
         rate = (twist(q + h * v, v + h * a) - twist(q - h * v, v - h * a)) / (2 * h)
         in_base = np.asarray(np.linalg.solve(base, self.pose(q, posture)), dtype=float)
         return pose_rates(pose_of(in_base), twist(q, v), rate)
-
-
-def require_short(goal: Array, q: Array, most: float, envelope: Envelope) -> None:
-    travel = np.abs(goal - q)
-    if travel.max() > most:
-        raise ArgumentError(
-            f"joint {envelope.names[int(travel.argmax())]!r} would travel {travel.max():.3g}, "
-            f"more than move.max_travel ({most:g})"
-        )

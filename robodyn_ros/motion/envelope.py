@@ -1,6 +1,7 @@
 """The limits that a reference must keep, and the check of a spline against them."""
 
 from dataclasses import dataclass
+from typing import SupportsIndex
 
 import numpy as np
 
@@ -8,10 +9,19 @@ from ..codegen import Array
 from ..errors import ArgumentError
 from .braking import stop
 from .spline import Spline, State
+from .waypoints import Waypoints
 
 _DECELERATION = 10.0  # rad/s² or m/s², for a joint without an acceleration limit
 _SLACK = 1e-3  # a planner may run exactly at a limit, and interpolation then just passes it
 _POSITION_SLACK = 1e-5
+# A planner keeps its limits only on its own grid. Its points may pass them by this much, if a
+# motion inside the limits can still meet them.
+_POINT_SLACK = {"velocity": 0.005, "acceleration": 0.1}
+_REMEDIES = {
+    "position": "Keep the motion inside the joint's range",
+    "velocity": "Slow the motion, or raise limits.velocity",
+    "acceleration": "Slow the motion, or raise limits.acceleration",
+}
 _BATCH = 2048  # segments at a time, which bounds the memory
 
 _AT = np.linspace(0.0, 1.0, 33)[:, None]
@@ -63,13 +73,30 @@ class Envelope:
                     k, i, j = np.unravel_index(excess.argmax(), excess.shape)
                     time = spline.times[first + k] + _AT[i, 0] * T[k, 0, 0] - spline.times[0]
                     limit = low[j] if values[k, i, j] < low[j] else high[j]
-                    return (
-                        f"joint {self.names[j]!r} would pass its {quantity} limit of {limit:.5g}: "
-                        f"{values[k, i, j]:.5g} at {time:.3f} s"
-                    )
+                    return self._words(quantity, j, limit, values.item(k, i, j), time)
         return None
 
     def require_inside(self, spline: Spline) -> None:
         breach = self.breach(spline)
         if breach:
             raise ArgumentError(breach)
+
+    def require_points_inside(self, points: Waypoints, time: float) -> None:
+        """Of those after `time`."""
+        points = points[points.times > time]
+        for quantity, rows, limits in (
+            ("velocity", points.velocities, self.velocity),
+            ("acceleration", points.accelerations, self.acceleration),
+        ):
+            if rows is not None and (abs(rows) > (1 + _POINT_SLACK[quantity]) * limits).any():
+                k, j = np.unravel_index((abs(rows) / limits).argmax(), rows.shape)
+                limit, when = np.copysign(limits[j], rows[k, j]), points.times[k] - time
+                raise ArgumentError(self._words(quantity, j, limit, rows[k, j], when))
+
+    def _words(
+        self, quantity: str, joint: SupportsIndex, limit: float, value: float, time: float
+    ) -> str:
+        return (
+            f"joint {self.names[joint]!r} would pass its {quantity} limit of {limit:.5g}: "
+            f"{value:.5g} at {time:.3f} s. {_REMEDIES[quantity]}"
+        )

@@ -11,6 +11,7 @@ from .spline import ROWS, Spline, State
 from .waypoints import Waypoints, segments_through, starting_from
 
 NEAR = 0.05  # rad or m: an offset from the reference that is faded out
+_PRESSING = 1e-5  # and one whose fading may break a limit
 _INSTANT = 1e-6  # s
 _PEAK_SPEED, _PEAK_ACCELERATION = 1.875, 5.7735  # of a quintic of unit length and duration
 _SHORTEST_MOVE = 0.1  # s
@@ -36,11 +37,17 @@ def follow(points: Waypoints, start: State, time: float, envelope: Envelope) -> 
             )
         if not replace(envelope, acceleration=envelope.deceleration).breach(direct):
             return direct
-    return literal + _fade(offset, time, envelope)
+    fade = _fade(offset, time, envelope)
+    if abs(offset.q[farthest]) > _PRESSING and envelope.breach(literal + fade):
+        # A plan that runs at its limits has no room for that, so it takes the whole way.
+        rest = np.zeros_like(offset.q)
+        slow = Spline.move(State.at_rest(offset.q), rest, time, max(literal.end, fade.end) - time)
+        fade = slow + _fade(offset._replace(q=rest), time, envelope)
+    return literal + fade
 
 
 def _ending_at_rest(points: Waypoints, start: State | None, envelope: Envelope) -> Spline:
-    segments, last = segments_through(points, start)
+    segments, last = segments_through(points, start, may_rest=True)
     spline = Spline.ending_at(points.times, segments, last.q)
     if np.abs(last.v).max() < 1e-6:
         return spline
@@ -72,12 +79,6 @@ def move_to(goal: Array, start: State, time: float, envelope: Envelope) -> Splin
         braking = envelope.stop(start, time)
         return braking.then(move_to(goal, State.at_rest(braking.rest), braking.end, envelope))
     return Spline.move(start, goal, time, duration)
-
-
-def nearest_turn(points: Waypoints, q: Array, continuous: Array) -> Waypoints:
-    """Continuous joints start by the shorter way, and then take the points literally."""
-    turns = np.round((q - points.positions[0]) / (2 * np.pi)) * continuous
-    return replace(points, positions=points.positions + 2 * np.pi * turns)
 
 
 def integrated(points: Waypoints, start: State, time: float) -> Waypoints:

@@ -87,8 +87,9 @@ class Spline:
     def effort(self, time: ArrayLike) -> Array:
         return self.expanded_at(np.asarray(time))[..., 6, :]
 
-    def without_effort(self) -> Spline:
-        return Spline(self.times, self.segments * (np.arange(ROWS) < 6)[:, None])
+    def with_effort_of(self, other: Spline) -> Spline:
+        efforts = other.segments * (np.arange(ROWS) >= 6)[:, None]
+        return self + Spline(other.times, efforts) if efforts.any() else self
 
     def delayed(self, delay: float) -> Spline:
         return Spline(self.times + delay, self.segments)
@@ -116,6 +117,7 @@ class Spline:
         index = np.maximum(np.searchsorted(self.times, times, side="right") - 1, 0)
         elapsed = np.maximum(times - self.times[index], 0.0)[..., None, None]
         segments: Array = np.take(self.segments, index, axis=0)
-        segments[..., :6, :] = (_BINOMIALS * elapsed**_EXPONENTS) @ segments[..., :6, :]
+        powers = (elapsed[..., 0] ** np.arange(6))[..., _EXPONENTS]
+        segments[..., :6, :] = (_BINOMIALS * powers) @ segments[..., :6, :]
         segments[..., 6:7, :] += elapsed * segments[..., 7:8, :]
         return segments

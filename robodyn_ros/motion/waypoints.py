@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..codegen import Array
 from ..errors import ArgumentError
@@ -15,6 +17,8 @@ MAX_POINTS = 200_000
 MAX_DURATION = 86_400.0  # s
 _LARGEST = 1e9
 _CLOSEST = 1e-6  # s between two points
+_SWING = 1e-3  # rad or m in an interval, at the spline's speed: less is a dense curve's turn
+_EQUAL = 0.03  # of that swing
 FIELDS = ("positions", "velocities", "accelerations", "efforts")
 
 
@@ -73,22 +77,30 @@ def require_count(points: int) -> None:
         raise ArgumentError(f"it has {points:,} points, and must have from 1 to {MAX_POINTS:,}")
 
 
-def segments_through(points: Waypoints, start: State | None = None) -> tuple[Array, State]:
+def segments_through(
+    points: Waypoints, start: State | None = None, *, may_rest: bool = False
+) -> tuple[Array, State]:
     """The segments between the points, and the state at the last one.
 
     Velocities give cubics, and accelerations too give quintics. Bare positions give a spline that
-    has a continuous acceleration and ends at rest. With `start`, the first point is that state,
-    and the first segment is a quintic that leaves it smoothly.
+    has a continuous acceleration and ends at rest. With `may_rest`, each of its columns also rests
+    between equal positions. With `start`, the first point is that state, and the first segment is
+    a quintic that leaves it smoothly.
     """
     T, q = np.diff(points.times), points.positions
+    moving = np.ones_like(q)
     if points.velocities is None:
-        v = _spline_velocities(T, q, np.zeros_like(q[0]) if start is None else start.v)
+        initial = np.zeros_like(q[0]) if start is None else start.v
+        v = _spline_velocities(T, q, initial, moving[:, 0].tolist())
+        if may_rest and (waits := _waits(T, q, v)).any():
+            moving[1:][waits] = moving[:-1][waits] = 0.0
+            v = _spline_velocities(T, q, initial, list(moving))
     else:
         v = points.velocities
     if points.accelerations is None:
         slope = np.diff(q, axis=0) / T[:, None]
-        leaving = (6 * slope - 4 * v[:-1] - 2 * v[1:]) / T[:, None]
-        arriving = (-6 * slope + 2 * v[:-1] + 4 * v[1:]) / T[:, None]
+        leaving = moving[:-1] * (6 * slope - 4 * v[:-1] - 2 * v[1:]) / T[:, None]
+        arriving = moving[1:] * (-6 * slope + 2 * v[:-1] + 4 * v[1:]) / T[:, None]
         if points.velocities is None:
             leaving[0], arriving[-1] = 0.0, 0.0
         elif start is not None:
@@ -99,6 +111,12 @@ def segments_through(points: Waypoints, start: State | None = None) -> tuple[Arr
         leaving[0] = start.a
     segments = quintics(T, State(q[:-1], v[:-1], leaving), State(q[1:], v[1:], arriving))
     return segments, State(q[-1], v[-1], arriving[-1])
+
+
+def _waits(T: Array, q: Array, v: Array) -> NDArray[np.bool_]:
+    """Where two positions are as good as equal, and a spline of velocities `v` would leave them."""
+    swing = T[:, None] * np.maximum(np.abs(v[:-1]), np.abs(v[1:]))
+    return np.asarray((np.abs(np.diff(q, axis=0)) < _EQUAL * swing) & (swing > _SWING))
 
 
 def starting_from(start: State, time: float, points: Waypoints) -> Waypoints:
@@ -112,17 +130,20 @@ def starting_from(start: State, time: float, points: Waypoints) -> Waypoints:
     return replace(points, times=np.append(time, points.times), **arrays)
 
 
-def _spline_velocities(T: Array, q: Array, initial: Array) -> Array:
-    """Of the cubic spline that starts at `initial` and ends at zero: a tridiagonal system."""
+def _spline_velocities(T: Array, q: Array, initial: Array, moving: Sequence[Any]) -> Array:
+    """Of the cubic spline that starts at `initial` and ends at zero: a tridiagonal system.
+
+    `moving` has a number or a row for each point, which is 0 where the velocity must be.
+    """
     v = np.zeros_like(q)
     v[0] = initial
     weighted = 3 * np.diff(q, axis=0) / T[:, None] ** 2
     v[1:-1] = weighted[:-1] + weighted[1:]
     rate, upper = (1 / T).tolist(), [0.0] * len(T)
     for k in range(1, len(T)):
-        pivot = 2 * (rate[k - 1] + rate[k]) - rate[k - 1] * upper[k - 1]
-        upper[k] = rate[k] / pivot
-        v[k] = (v[k] - rate[k - 1] * v[k - 1]) / pivot
+        share = moving[k] / (2 * (rate[k - 1] + rate[k]) - rate[k - 1] * upper[k - 1])
+        upper[k] = rate[k] * share
+        v[k] = (v[k] - rate[k - 1] * v[k - 1]) * share
     for k in range(len(T) - 1, 0, -1):
         v[k] -= upper[k] * v[k + 1]
     return v

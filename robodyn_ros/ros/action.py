@@ -4,12 +4,14 @@ Only the fields that all distributions have are set.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from control_msgs.action import FollowJointTrajectory
 from control_msgs.msg import JointTrajectoryControllerState
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from trajectory_msgs.msg import JointTrajectoryPoint
 
@@ -22,9 +24,33 @@ from .health import Health
 from .messages import joint_goal
 from .running import steady_timer
 from .wire import nanoseconds, time_message
+from .worker import Worker, finish
 
 _ACTION = "follow_joint_trajectory"
 _FEEDBACK_PERIOD = 0.05  # s
+
+
+class _Server(ActionServer):  # type: ignore[misc]
+    """Takes goals in a thread. rclpy takes seconds to convert a long one, while a cancel waits."""
+
+    def __init__(self, node: Any, *arguments: Any, **options: Any) -> None:
+        self._intake, self._queued = Worker(node), False
+        super().__init__(node, *arguments, callback_group=ReentrantCallbackGroup(), **options)
+
+    def take_data(self) -> Any:
+        if self._is_goal_request_ready and not self._queued:
+            self._queued = True
+            self._node.executor.create_task(self._serve_goal)
+        self._is_goal_request_ready: bool = False
+        return super().take_data()
+
+    async def _serve_goal(self) -> None:
+        if (request := await self._intake.run(self._take_goal))[0]:
+            await self._execute_goal_request(request)
+
+    def _take_goal(self) -> Any:
+        self._queued = False
+        return self._handle.take_goal_request(self._action_type.Impl.SendGoalService.Request)
 
 
 class TrajectoryAction:
@@ -35,11 +61,12 @@ class TrajectoryAction:
         commander: Commander,
         health: Health,
         clock: Callable[[], int],
+        planning: Worker,
     ) -> None:
-        self._clock = clock
+        self._clock, self._planning = clock, planning
         self._node, self._names, self._commander, self._health = node, [*names], commander, health
         self._open: dict[bytes, tuple[Any, Pursuit]] = {}  # goals without a result yet, by id
-        self._server = ActionServer(
+        self._server = _Server(
             node,
             FollowJointTrajectory,
             f"~/{_ACTION}",
@@ -66,21 +93,21 @@ class TrajectoryAction:
                 state.speed_scaling_factor = self._commander.rate
             self._states.publish(state)
 
-    def _on_goal(self, request: Any) -> Any:
+    async def _on_goal(self, request: Any) -> Any:
         """The motion starts here, since only planning tells whether the goal can be accepted."""
         try:
-            if request.multi_dof_trajectory.points:
-                raise ArgumentError("multi_dof_trajectory is not supported")
-            self._accepted = self._commander.pursue_to_the_end(
-                joint_goal(request.trajectory),
-                _wishes(request),
-                self._clock(),
-            )
+            self._accepted, warning = await self._planning.run(self._plan, request, self._clock())
         except ArgumentError as error:
             self._health.refused(_ACTION, error)
             return GoalResponse.REJECT
-        self._health.accepted()
+        self._health.accepted(warning)
         return GoalResponse.ACCEPT
+
+    def _plan(self, request: Any, clock: int) -> tuple[Pursuit, str | None]:
+        if request.multi_dof_trajectory.points:
+            raise ArgumentError("multi_dof_trajectory is not supported")
+        goal, commander = joint_goal(request.trajectory), self._commander
+        return commander.pursue_to_the_end(goal, _wishes(request), clock), commander.take_warning()
 
     def _on_accepted(self, handle: Any) -> None:
         self._open[_id(handle)] = handle, self._accepted
@@ -94,7 +121,7 @@ class TrajectoryAction:
 
     async def _await_outcome(self, handle: Any) -> Any:
         pursuit, ended = self._open[_id(handle)][1], Future(executor=self._node.executor)
-        pursuit.on_end = ended.set_result
+        pursuit.on_end = partial(finish, self._node, ended)
         outcome: Outcome = pursuit.outcome or await ended
         del self._open[_id(handle)]
         if outcome.cancelled and handle.is_cancel_requested:

@@ -5,11 +5,10 @@ import os
 import pickle
 import select
 import socket
-from collections import deque
 from typing import Any
 
 _LARGEST_PACKET = 2**16
-_LARGE_ARRAY = 2**12
+_LARGE_ARRAY = 2**15
 _ALIGNMENT = 64
 
 
@@ -28,9 +27,11 @@ class Channel:
         self._socket, self._poll = end, select.poll()
         self._poll.register(end, select.POLLIN)
         # Whoever lets go of a file last frees its pages, and that must not be the loop.
-        self._files: deque[int] = deque()
+        self._sent: list[int] = []  # that of the last value, if it had one
+        self._kept: list[int] = []
 
     def send(self, value: object) -> None:
+        _close(self._sent)
         arrays: list[memoryview] = []
 
         def in_band(buffer: pickle.PickleBuffer) -> bool:
@@ -48,7 +49,7 @@ class Channel:
             raise Closed from None
 
     def _send_file(self, parts: list[memoryview]) -> None:
-        self._files.append(file := os.memfd_create("robodyn"))
+        self._sent.append(file := os.memfd_create("robodyn"))
         spans = []
         with open(file, "wb", closefd=False) as stream:
             for part in parts:
@@ -56,8 +57,11 @@ class Channel:
                 spans.append(slice(stream.tell(), stream.tell() + part.nbytes))
                 stream.write(part)
         socket.send_fds(self._socket, [pickle.dumps(spans)], [file])
-        if len(self._files) > 3:
-            os.close(self._files.popleft())
+
+    def keep_last(self) -> None:
+        """The other end holds on to the last value, and has let go of the one that it held."""
+        _close(self._kept)
+        self._kept, self._sent = self._sent, []
 
     def ready(self, timeout: float = 0.0) -> bool:
         """Whether `receive` would return or raise at once."""
@@ -79,5 +83,10 @@ class Channel:
 
     def close(self) -> None:
         self._socket.close()
-        while self._files:
-            os.close(self._files.pop())
+        _close(self._sent)
+        _close(self._kept)
+
+
+def _close(files: list[int]) -> None:
+    while files:
+        os.close(files.pop())

@@ -6,9 +6,12 @@ from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, WrenchStamped
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.serialization import deserialize_message
 from std_srvs.srv import SetBool, Trigger
 from trajectory_msgs.msg import JointTrajectory
 
@@ -24,6 +27,7 @@ from ..robot import Frame
 from ..robot.setup import arm_of
 from ..simulation.settings import SimulatorSettings
 from . import CONTROLLER, diagnostics, qos
+from .claims import Claims, releaser
 from .commands import Route
 from .configured import Configured
 from .health import Health
@@ -33,6 +37,7 @@ from .loop_handle import LoopHandle
 from .messages import GOAL_TOPICS, message_of
 from .running import Process, offer, steady_timer
 from .wire import time_message
+from .worker import Worker
 
 if TYPE_CHECKING:
     from .action import TrajectoryAction
@@ -62,6 +67,8 @@ class Controller(Configured[ControllerSettings]):
         require_complete(self.settings)
         self._loop = LoopHandle(process)
         self._action: TrajectoryAction | None = None
+        self._identity = uuid4().hex
+        self._release = releaser(self.node, self._identity)
 
     def start(self) -> None:
         node, settings, description = self.node, self.settings, self.description()
@@ -72,10 +79,11 @@ class Controller(Configured[ControllerSettings]):
         route = Route.of(node, settings.output, arm.names, settings.command_topics)
         self._order = JointOrder(node, route) if route.form == "float64_array" else None
         self._enable_when_checked = settings.start_enabled and self._order is not None
+        self._claims = Claims(node, route, self._identity)
         assignment = Assignment(
             node.get_name(),
             node.get_namespace(),
-            replace(settings, start_enabled=settings.start_enabled and self._order is None),
+            replace(settings, start_enabled=False),
             description,
             self.use_sim_time,
             node.resolve_topic_name("joint_states"),
@@ -83,6 +91,7 @@ class Controller(Configured[ControllerSettings]):
             route,
             node.resolve_topic_name(diagnostics.TOPIC),
             node.resolve_topic_name("~/reference"),
+            self._identity,
         )
         self._loop.assign(assignment)
         self._commander = Commander(arm, settings, self._loop.ask)
@@ -91,6 +100,8 @@ class Controller(Configured[ControllerSettings]):
             self._tool.pose(arm.robot.neutral)  # compiles
         if warning := self._loop.await_start(node, arm):
             self.log.warning(warning)
+        at_once = settings.start_enabled and not self._order and not self._claims.refusal()
+        self._loop.begin(orders.Enable(True, at_start=True) if at_once else orders.Report())
         self._health = Health(node, arm, assignment.states_topic, self._loop.pid)
         self._states = self._clock_at_state = 0
         self._clock = self.follow_clock()
@@ -105,12 +116,13 @@ class Controller(Configured[ControllerSettings]):
     def close(self) -> None:
         try:
             if self._action and self._action.busy:
-                self._loop.ask(orders.Enable(False))
+                self._commander.order(orders.Enable(False))
                 deadline = monotonic() + _FAREWELL
                 while monotonic() < deadline:
                     self.process.spin(_WATCH_PERIOD)
         finally:
             self._loop.close()
+            self._release()
 
     def reconfigure(self, settings: ControllerSettings) -> None:
         self._commander.retune(settings)
@@ -121,16 +133,21 @@ class Controller(Configured[ControllerSettings]):
         self._wrenches = node.create_publisher(WrenchStamped, "~/external_wrench", qos.QUEUED)
         self._guided = node.create_publisher(JointTrajectory, "~/guided_trajectory", qos.LATCHED)
         self._published: object = None
-        for topic, kind, read in GOAL_TOPICS.values():
+        # While one of these is planned, the others wait in their topics' queues.
+        self._planning, planned = Worker(node), MutuallyExclusiveCallbackGroup()
+        for goal, (topic, kind, read) in GOAL_TOPICS.items():
+            slow = goal is not WrenchGoal
+            callback = partial(self._on_goal, topic, partial(self._pursue, kind, read), slow)
+            group = planned if slow else None
             node.create_subscription(
-                kind, f"~/{topic}", partial(self._on_goal, topic, read), qos.QUEUED
+                kind, f"~/{topic}", callback, qos.QUEUED, callback_group=group, raw=True
             )
         commander = self._commander
         offer(node, SetBool, "~/enable", self._enable)
         offer(node, SetBool, "~/pause", self._pause)
         offer(node, Trigger, "~/reset_fault", lambda: self._phase_after(orders.ResetFault()))
         offer(node, Trigger, "~/tare", lambda: commander.order(orders.Tare()) and "tared")
-        offer(node, Trigger, "~/replay", lambda: f"{commander.replay():.3f} s to go")
+        offer(node, Trigger, "~/replay", self._replay, planned)
         try:
             from .action import TrajectoryAction
         except ImportError:
@@ -140,23 +157,33 @@ class Controller(Configured[ControllerSettings]):
             )
         else:
             self._action = TrajectoryAction(
-                node, self._arm.names, commander, self._health, self._clock
+                node, self._arm.names, commander, self._health, self._clock, self._planning
             )
         steady_timer(node, _WATCH_PERIOD, self._watch)
         steady_timer(node, _REPORT_PERIOD, self._report)
 
-    def _on_goal(self, topic: str, read: Callable[[Any], Goal], message: Any) -> None:
+    async def _on_goal(
+        self, topic: str, pursue: Callable[[bytes, int], str | None], slow: bool, raw: bytes
+    ) -> None:
         try:
-            self._commander.pursue(read(message), self._clock())
+            clock = self._clock()
+            warning = await self._planning.run(pursue, raw, clock) if slow else pursue(raw, clock)
         except ArgumentError as error:
             self._health.refused(topic, error)
         else:
-            self._health.accepted()
+            self._health.accepted(warning)
+
+    def _pursue(self, kind: Any, read: Callable[[Any], Goal], raw: bytes, clock: int) -> str | None:
+        self._commander.pursue(read(deserialize_message(raw, kind)), clock)
+        return self._commander.take_warning()
+
+    async def _replay(self) -> str:
+        return f"{await self._planning.run(self._commander.replay):.3f} s to go"
 
     def _enable(self, enabled: bool) -> str:
         self._enable_when_checked = False
-        if enabled and self._order and self._order.unsettled:
-            raise ArgumentError(self._order.unsettled)
+        if enabled and (cause := self._claims.refusal() or (self._order and self._order.unsettled)):
+            raise ArgumentError(cause)
         return self._phase_after(orders.Enable(enabled))
 
     def _pause(self, paused: bool) -> str:
@@ -168,6 +195,8 @@ class Controller(Configured[ControllerSettings]):
 
     def _watch(self) -> None:
         status = self._commander.poll()
+        if self._claims.must_yield(status.commanding):
+            self._commander.order(orders.Withdraw())
         if self.use_sim_time and self._states_have_stopped(status):
             self._loop.ask(orders.StatesStopped(status.states))
         if self._action:
@@ -202,11 +231,15 @@ class Controller(Configured[ControllerSettings]):
         if self._order:
             self._order.poll()
             if self._enable_when_checked and not self._order.unsettled:
-                self._enable_when_checked = bool(self._loop.ask(orders.Enable(True)).refusal)
+                self._enable_when_checked = not self._claims.refusal() and bool(
+                    self._loop.ask(orders.Enable(True)).refusal
+                )
         self._health.report(
             self._loop.ask(orders.Report()),
             self.settings,
             self._loop.step_times,
             paused=self._commander.paused,
             waiting=self._order.unsettled if self._order else None,
+            rival=self._claims.warning,
+            on_hardware=not self.use_sim_time,
         )

@@ -15,6 +15,10 @@ from .diagnostics import Diagnostics, level_and_message, loop_values
 _STARTUP = 2.0  # s in which the lack of states is not worth a word
 _MEMORY = 2.0  # s for which a passing trouble stays a warning
 _SETTLED = 40  # states after which the measured rate is trusted
+_NO_ARMATURE = (
+    "no armature is stated, so the gains know nothing of the rotors, and a real wrist will be soft "
+    "and swing: set armature to each rotor's inertia times its gear ratio squared"
+)
 
 
 class Health:
@@ -29,9 +33,12 @@ class Health:
         self._gains: tuple[object, str | None] = None, None
         self._accepted = self._refused = 0
         self._refusal: tuple[str, float] = "", -np.inf
+        self._goal_warning: tuple[str, float] = "", -np.inf
 
-    def accepted(self) -> None:
+    def accepted(self, warning: str | None) -> None:
         self._accepted += 1
+        if warning:
+            self._goal_warning = warning, monotonic()
 
     def refused(self, what: str, cause: Exception) -> None:
         self._refused += 1
@@ -49,11 +56,16 @@ class Health:
         *,
         paused: bool,
         waiting: str | None,
+        rival: str | None,
+        on_hardware: bool,
     ) -> None:
         """`waiting` is why start_enabled has not taken effect."""
         self._log_changes(status)
         found = self._doubts_of(status, settings)
         found["waiting"] = waiting if monotonic() - self._started > _STARTUP else None
+        found["rival"] = rival
+        in_need = on_hardware and status.enabled and settings.output != "drive_setpoints"
+        found["armature"] = _NO_ARMATURE if in_need and settings.armature is None else None
         doubts = {kind: words for kind, words in found.items() if words}
         for kind in doubts.keys() - self._doubts.keys():
             self._log.warning(doubts[kind])
@@ -96,7 +108,15 @@ class Health:
             posture = np.array(status.posture)
             self._gains = key, gain_warning(self._arm, settings, posture, status.period)
         saturated = ", ".join(status.saturated)
+        clamped = "; ".join(
+            f"joint {name!r} is reported at {x:.4g}, outside its range, so the model has it at "
+            "its limit: the driver must report rad and m"
+            for name, x in status.clamped.items()
+        )
+        words, when = self._goal_warning
         return {
+            "clamped": clamped,
+            "goal": words if now - when < _MEMORY else None,
             "silent": silent,
             "garbled": garbled,
             "gains": self._gains[1],

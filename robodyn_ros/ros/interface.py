@@ -16,7 +16,7 @@ _SWITCH, _TRIGGER = "std_srvs/SetBool", "std_srvs/Trigger"
 _REPORT = "diagnostic_msgs/DiagnosticArray"
 
 CONTROLLER = (
-    End("joint_states", "in", _STATE, "Each one drives one step. Best effort, depth 1."),
+    End("joint_states", "in", _STATE, "Each state of the arm drives one step. Best effort."),
     End(
         "joint_commands",
         "out",

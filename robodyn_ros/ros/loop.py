@@ -12,8 +12,9 @@ from sensor_msgs.msg import JointState
 
 from ..control.orders import Status
 from ..control.settings import ControllerSettings
+from ..control.silence import Silence
 from ..control.supervisor import Supervisor
-from ..recording.cdr import JointStateReader, read_wrench
+from ..recording.cdr import JointStateReader, Reading, read_wrench
 from ..robot.setup import Arm
 from . import qos
 from .channel import Channel
@@ -25,6 +26,7 @@ FINISHED = 0  # the exit status of a loop that needs no one to take over
 _PATIENCE = 0.004  # s without a state, after which orders and the watchdog get their turn
 _ALERT = 3e-4  # s before and after a state is due
 _MOST_TIMES = 10_000
+_HUNG = 0.75  # s without an order from the node
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Assignment:
     route: Route
     diagnostics_topic: str
     reference_topic: str
+    identity: str  # of the controller, in its claims
 
 
 Answer = tuple[Status, bytes]  # and the step times since the last answer, as floats of s
@@ -54,33 +57,47 @@ class Loop:
             arm, assignment.settings, simulated_time=assignment.simulated_time
         )
         self._sender = Sender(node, assignment.route)
-        self._states = Inbox(node, JointState, [assignment.states_topic], qos.NEWEST)
+        queue = qos.states(arm.model.nv)
+        self._states = Inbox(node, JointState, [assignment.states_topic], queue)
+        self._depth = range(queue.depth)
         self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
         self._references = node.create_publisher(
             JointState, assignment.reference_topic, qos.RECORDED
         )
         self._reference, self._watched = full_template(arm.names), False
         self._read = JointStateReader().read
-        self._stamp, self._punctual = 0, not assignment.simulated_time
+        self._punctual = not assignment.simulated_time
         self._times = array("f")
 
     def turn(self) -> bytes | None:
         """Returns the message that it sent, if any."""
-        raw, now, sent = self._next_state(), monotonic(), None
-        if raw is not None and (state := self._read(raw)):
+        supervisor, raw, sent = self.supervisor, self._next_state(), None
+        now = monotonic()
+        if raw is not None and (states := self._with_backlog(raw)):
             if (felt := self._wrenches.take()) and (wrench := read_wrench(felt)):
-                self.supervisor.feel(*wrench[1:])
-            command = self.supervisor.step(state, now)
+                supervisor.feel(*wrench[1:])
+            command = supervisor.step(states, now)
             if command is not None:
-                self._stamp = state.stamp
-                sent = self._sender.send(state.stamp, command)
+                sent = self._sender.send(supervisor.stamp, command)
                 if len(self._times) < _MOST_TIMES:
                     self._times.append(monotonic() - now)
                 if self._watched:
-                    rows = *command[:2], self.supervisor.feedforward
-                    self._references.handle.publish_raw(self._reference.filled(state.stamp, *rows))
-        command = self.supervisor.watch(now)
-        return sent if command is None else self._sender.send(self._stamp, command)
+                    reference = self._reference.filled(
+                        supervisor.stamp, *command[:2], supervisor.feedforward
+                    )
+                    self._references.handle.publish_raw(reference)
+        command = supervisor.watch(now)
+        return sent if command is None else self._sender.send(supervisor.stamp, command)
+
+    def _with_backlog(self, raw: bytes | None) -> list[Reading]:
+        states = []
+        for _ in self._depth:
+            if raw is None:
+                break
+            if state := self._read(raw):
+                states.append(state)
+            raw = self._states.take()
+        return states
 
     def _next_state(self) -> bytes | None:
         """Waking a sleeping core takes longer than the step, so it is awake when a state is due."""
@@ -94,19 +111,29 @@ class Loop:
         states.wait(_PATIENCE)
         return states.take()
 
-    def serve(self, channel: Channel, interrupted: Callable[[], bool]) -> None:
-        """Until it has shut down or is interrupted. Raises Closed if the node goes away."""
-        supervisor = self.supervisor
+    def serve(self, channel: Channel, interrupted: Callable[[], bool]) -> bool:
+        """Until it has shut down or is interrupted, or until the node hangs, which gives True.
+
+        Raises Closed if the node goes away.
+        """
+        supervisor, silence, answered = self.supervisor, Silence(_HUNG), 0
         while not supervisor.finished and not interrupted():
-            self.turn()
             if channel.ready():
                 channel.send((supervisor.handle(channel.receive()), self._times.tobytes()))
                 del self._times[:]
-                self._watched = self._references.get_subscription_count() > 0
+                self._watched, answered = (
+                    self._references.get_subscription_count() > 0,
+                    answered + 1,
+                )
+            hung = silence.update(answered, monotonic())
+            if hung and supervisor.in_control and not supervisor.shutting_down:
+                return True
+            self.turn()
+        return False
 
-    def discard_state(self) -> None:
-        """For a loop that has stood by: its queue holds a state of unknown age."""
-        self._states.take()
+    def discard_states(self) -> None:
+        """For a loop that has stood by: its queue holds states of unknown age."""
+        self._with_backlog(self._states.take())
 
     def flush(self) -> None:
         self._sender.flush()

@@ -20,6 +20,8 @@ from .transport import QUIET, loop_environment
 
 _HUNG, _HUNG_IN_SIMULATION = 0.25, 10.0  # s without an answer
 _SHUTDOWN = 3.0  # s
+_SLOWEST = 10.0  # s that a simulation may take for one of braking
+_HEARTBEAT = 0.1  # s
 _STEP_TIMES = 10_000
 _DIED = "the loop's process has died or hung, and the node holds the arm"
 
@@ -27,6 +29,7 @@ _DIED = "the loop's process has died or hung, and the node holds the arm"
 class LoopHandle:
     def __init__(self, process: Process) -> None:
         """Starts the process at once, so that it loads while the node does."""
+        sys.setswitchinterval(2e-4)  # planning must give way to a stop, and to a stand-in
         ours, theirs = channel_pair()
         code = (
             f"import sys; sys.path[:] = {sys.path!r}; from {__package__}.loop_process import main; "
@@ -39,6 +42,7 @@ class LoopHandle:
         self._process, self._channel = process, Channel(ours)
         self._watcher: threading.Thread | None = None
         self._taken_over = threading.Event()
+        self._lock, self._closing = threading.RLock(), threading.Event()
         self._commanding = False
         self._standing: dict[type, Order] = {}  # the orders that a stand-in must get too
         self.step_times: deque[float] = deque(maxlen=_STEP_TIMES)
@@ -48,7 +52,7 @@ class LoopHandle:
         return self._child.pid
 
     def assign(self, assignment: Assignment) -> None:
-        self._assignment, self._commanding = assignment, assignment.settings.start_enabled
+        self._assignment = assignment
         with suppress(Closed):
             self._channel.send(assignment)
 
@@ -69,15 +73,36 @@ class LoopHandle:
         self._watcher.start()
         return warning
 
+    def begin(self, first: Order) -> None:
+        """The loop waits for this order, and from then on for a heartbeat."""
+        self.ask(first)
+        threading.Thread(target=self._beat, daemon=True).start()
+
     def ask(self, order: Order) -> Status:
+        with self._lock:
+            return self._ask(order)
+
+    def _beat(self) -> None:
+        """In a thread, so that a busy node does not pass for a dead one."""
+        with suppress(Closed, RobodynError):
+            while not self._closing.wait(_HEARTBEAT):
+                self.ask(orders.Report())
+
+    def _ask(self, order: Order) -> Status:
+        if self._closing.is_set():
+            raise RobodynError("the controller is shutting down")
         try:
             status, times = self._exchange(self._channel, order)
         except Closed:
             self._child.kill()
+            if self._child.wait() == FINISHED:
+                raise RobodynError("the loop has ended while the node did not answer it") from None
             if not self._taken_over.wait(_SHUTDOWN):
                 raise RobodynError("the loop's process does not answer and does not end") from None
             status, times = self._exchange(self._channel, order)
         self._commanding = status.commanding
+        if isinstance(order, orders.Follow) and not status.refusal:
+            self._channel.keep_last()
         if isinstance(order, orders.Retune | orders.ShutDown):
             self._standing[type(order)] = order
         self.step_times.extend(array("f", times))
@@ -95,10 +120,14 @@ class LoopHandle:
 
     def close(self) -> None:
         """Returns when the arm has stopped and the last command is out."""
+        braking = 0.0
+        with self._lock, suppress(Closed, RobodynError):
+            if self._watcher:
+                status = self.ask(orders.ShutDown())
+                braking = max(status.plan_end - status.time, 0.0)
+            self._closing.set()
         if self._watcher:
-            with suppress(Closed, RobodynError):
-                self.ask(orders.ShutDown())
-            self._watcher.join(_SHUTDOWN)
+            self._watcher.join(_SHUTDOWN + _SLOWEST * braking)
         self._channel.close()
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(0.0 if self._watcher else _SHUTDOWN)
@@ -109,8 +138,7 @@ class LoopHandle:
         """In a thread, so that a busy node takes over too."""
         if self._child.wait() == FINISHED:
             return
-        sys.setswitchinterval(2e-4)  # the node's other work must give way within a period
-        standby.discard_state()
+        standby.discard_states()
         standby.supervisor.abandon(_DIED, commanding=self._commanding)
         for order in [*self._standing.values()]:
             standby.supervisor.handle(order)
@@ -118,5 +146,7 @@ class LoopHandle:
         self._channel = Channel(ours)
         self._taken_over.set()
         with suppress(Closed):
-            standby.serve(Channel(theirs), lambda: False)
+            served = Channel(theirs)
+            while standby.serve(served, lambda: False):
+                pass  # a silent node is this very process
         standby.flush()

@@ -23,7 +23,7 @@ class Inbox:
     """Subscribes to topics of one type on a node, whose executor leaves them alone."""
 
     def __init__(self, node: Any, kind: Any, topics: Sequence[str], profile: Any) -> None:
-        self._kind, group = kind, _Unserved()
+        self._node, self._kind, group = node, kind, _Unserved()
         self._subscriptions = [
             node.create_subscription(
                 kind, topic, lambda _: None, profile, callback_group=group, raw=True
@@ -46,6 +46,10 @@ class Inbox:
     def take(self, topic: int = 0) -> bytes | None:
         taken = self._handles[topic].take_message(self._kind, True)
         return taken[0] if taken else None
+
+    def close(self) -> None:
+        for subscription in self._subscriptions:
+            self._node.destroy_subscription(subscription)
 
     def take_timed(self) -> tuple[bytes, int] | None:
         """With the system time at which it was sent, in ns, or 0 if that is not known."""

@@ -9,3 +9,8 @@ QUEUED = QoSProfile(depth=10)  # volatile, so that a latched goal never replays
 RECORDED = QoSProfile(depth=400)  # so that a recorder may fall behind for a moment
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ANY_RECORDED = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+def states(joints: int) -> QoSProfile:
+    """Deep enough that the messages of other joints do not push the arm's out."""
+    return QoSProfile(depth=8 + 2 * joints, reliability=ReliabilityPolicy.BEST_EFFORT)

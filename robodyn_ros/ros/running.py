@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Callable, Sequence
+from inspect import isawaitable
 from typing import Any
 
 import rclpy
@@ -91,18 +92,19 @@ def resolved(node: Any, topic: str) -> str:
         raise ArgumentError(f"{topic!r} is not a valid topic name") from None
 
 
-def offer(node: Any, kind: Any, name: str, act: Callable[..., object]) -> None:
+def offer(node: Any, kind: Any, name: str, act: Callable[..., object], group: Any = None) -> None:
     """A SetBool or Trigger service. Its message is what `act` returns, or why it refuses."""
 
-    def serve(request: Any, response: Any) -> Any:
+    async def serve(request: Any, response: Any) -> Any:
         try:
             words = act(request.data) if hasattr(request, "data") else act()
+            words = await words if isawaitable(words) else words
             response.success, response.message = True, str(words or "")
         except ArgumentError as error:
             response.success, response.message = False, str(error)
         return response
 
-    node.create_service(kind, name, serve)
+    node.create_service(kind, name, serve, callback_group=group)
 
 
 def _first_line(error: Exception) -> str:

@@ -152,7 +152,7 @@ class LocalRig:
         if state:
             q, v, tau = (values.tolist() for values in state)
             for reading in self.transmit(Reading(plant.stamp, plant.names, q, v, tau)):
-                self._apply(self.supervisor.step(reading, self.now))
+                self._apply(self.supervisor.step([reading], self.now))
         self._apply(self.supervisor.watch(self.now))
         return (plant.time, state, wrench) if state else None
 

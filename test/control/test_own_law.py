@@ -15,7 +15,9 @@ PAGE = Path(__file__).parents[2] / "docs" / "contact.md"
 def rig_with(tmp_path, text, adds_gravity=False):
     (tmp_path / "mine.py").write_text(text)
     gravity = {"robot_adds_gravity": adds_gravity}
-    return LocalRig(PANDA, {"law": f"{tmp_path}/mine.py:law", **gravity}, gravity)
+    return LocalRig(
+        PANDA, {"law": f"{tmp_path}/mine.py:law", "limits.effort_rate": 1000, **gravity}, gravity
+    )
 
 
 @pytest.mark.parametrize("adds_gravity", [False, True])

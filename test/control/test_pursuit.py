@@ -137,6 +137,7 @@ def test_random_requests_break_no_limit_and_each_accepted_goal_ends_once(seed):
     random, limit = np.random.default_rng(seed), [None, 5.0][seed % 2]
     settings = {
         "limits.acceleration": limit,
+        "limits.effort_rate": 1000,
         "trajectory.too_fast": ["refuse", "slow"][seed % 3 > 0],
     }
     rig, results, traces = LocalRig(PANDA, settings), {}, []

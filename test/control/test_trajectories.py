@@ -157,9 +157,11 @@ def test_torques_beyond_the_limits_are_refused_or_slowed():
 
 
 def test_torques_that_change_too_suddenly_are_refused_or_slowed():
-    rig = LocalRig(PANDA)
+    rig = LocalRig(PANDA, {"limits.effort_rate": 1000})
     sudden = move(rig, HOME + 0.15 * SWEEP, 0.16)
-    with pytest.raises(ArgumentError, match=r"must change faster than limits\.effort_rate"):
+    with pytest.raises(
+        ArgumentError, match=r"needs [\d,]+ N·m/s at .* limits\.effort_rate is 1,000\. Slow"
+    ):
         rig.send(sudden)
     rig.retune({"trajectory.too_fast": "slow"})
     rig.send(sudden)

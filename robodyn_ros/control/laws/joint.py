@@ -18,6 +18,11 @@ def track(s: Situation) -> Demand:
         at, v = s.soon, [s.v[k] + 0.5 * s.timing.period * s.ahead.a[k] for k in s.each]
     inertial = at.inverse_dynamics(v, s.ahead.a, gravity=False)
     pushing = s.torque_of(s.target_wrench)
+    # Gains that have had to back off this far show that the model's inertia is far too large.
+    inertial = [
+        x * minimum(10.0 * (1.0 - old.backoff), 1.0)
+        for x, old in zip(inertial, s.before, strict=True)
+    ]
     feedforward = [
         s.settings.feedforward * (inertial[k] + s.friction[k]) + s.ahead.effort[k] + pushing[k]
         for k in s.each
@@ -26,18 +31,23 @@ def track(s: Situation) -> Demand:
         return Demand(feedforward, s.rest, pushing, s.rest)
 
     e, e_dot = [s.now.q[k] - s.q[k] for k in s.each], [s.v_wanted[k] - s.v[k] for k in s.each]
-    w, ratio, feedback, growth = s.timing.bandwidth, s.settings.damping_ratio, [], []
-    for k, (joint, M) in enumerate(zip(s.joints, s.mass, strict=True)):
+    w, ratio = s.timing.bandwidth, s.settings.damping_ratio
+    feedback, growth, uneased, frequency = [], [], [], []
+    for k, (joint, M, old) in enumerate(zip(s.joints, s.mass, s.before, strict=True)):
         automatic, inertia = less(joint.stiffness, 0.0), maximum(M[k], 1e-12)
         own = sqrt(maximum(joint.stiffness, 0.0) / inertia)  # the joint's natural frequency
-        matched = 2.0 * ratio * where(automatic, w * dot(M, e_dot), own * inertia * e_dot[k])
+        matched = 2.0 * where(automatic, w * dot(M, e_dot), own * inertia * e_dot[k])
         spring = where(automatic, w * w * dot(M, e), joint.stiffness * e[k])
-        damper = where(less(joint.damping, 0.0), matched, joint.damping * e_dot[k])
-        share = 1.0 - s.before[k].easing
+        damper = where(less(joint.damping, 0.0), ratio * matched, joint.damping * e_dot[k])
+        damper += old.backoff * (matched - damper)  # too little damping oscillates too
+        share = (1.0 - old.easing) * (1.0 - old.backoff)
         feedback.append(share * (share * spring + damper))
-        rate = s.timing.integrating * s.settings.integral * where(automatic, w, minimum(w, own))
-        growth.append(share * share * share * rate * spring)
-    return Demand(feedforward, feedback, pushing, growth)
+        uneased.append((1.0 - old.backoff) * ((1.0 - old.backoff) * spring + damper))
+        intended = share * where(automatic, w, minimum(w, own))
+        gain = s.timing.integrating * s.settings.integral * (1.0 - old.integral_backoff)
+        growth.append(gain * intended * share * share * spring)
+        frequency.append(intended + 1e-9)
+    return Demand(feedforward, feedback, pushing, growth, uneased, frequency)
 
 
 def pass_on(s: Situation) -> Demand:

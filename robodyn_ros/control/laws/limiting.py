@@ -23,17 +23,17 @@ def limited(s: Situation, demand: Demand, before: Sequence[Memory]) -> list[Memo
     holding = _own_weight(s) if s.structure.robot_adds_gravity else s.gravity
     apart = demand.feedback if by_joint else s.rest
     asked = [demand.feedforward[k] + (demand.feedback[k] - apart[k]) for k in s.each]
-    fed = _slewed_together(s, asked)
+    fed = _slewed_together(s, asked, holding)
+    integrals = [
+        by_joint * clip(old.integral, -joint.integral_limit, joint.integral_limit)
+        for joint, old in zip(s.joints, before, strict=True)
+    ]
+    totals = [holding[k] + fed[k] + apart[k] + integrals[k] + before[k].blend for k in s.each]
+    commands = _within_limits(s, totals, holding)
     after = []
     for k, (joint, old) in enumerate(zip(s.joints, before, strict=True)):
-        integral = by_joint * clip(old.integral, -joint.integral_limit, joint.integral_limit)
-        blended = holding[k] + fed[k] + apart[k] + integral + old.blend
-
-        # The limits come last, and the effort limit counts what the robot adds.
-        slew = joint.effort_rate * minimum(timing.dt, timing.period)
+        integral, blended, command = integrals[k], totals[k], commands[k]
         added = s.gravity[k] - holding[k]
-        slewed = clip(blended, old.command - slew, old.command + slew)
-        command = clip(slewed, -joint.effort - added, joint.effort - added)
 
         # The integrator waits while a limit holds the command back from where it would push.
         waits = less(0.0, (blended - command) * demand.growth[k])
@@ -76,15 +76,31 @@ def _own_weight(s: Situation) -> Scalars:
     return s.torque_of(Force(lift, centre.cross(lift)))
 
 
-def _slewed_together(s: Situation, asked: Scalars) -> Scalars:
+def _slewed_together(s: Situation, asked: Scalars, holding: Scalars) -> Scalars:
     """Cut for each joint alone, a step would reach a wrist long before the arm that carries it,
-    and whip it round."""
+    and whip it round. The change in the arm's weight comes first."""
     span = FEEDFORWARD_RATE * minimum(s.timing.dt, s.timing.period)
     excess: Scalar = 1.0
-    before = [old.fed for old in s.before]
-    for joint, new, old in zip(s.joints, asked, before, strict=True):
-        excess = maximum(excess, magnitude(new - old) / (joint.effort_rate * span))
-    return [old + (new - old) / excess for new, old in zip(asked, before, strict=True)]
+    for joint, new, weight, old in zip(s.joints, asked, holding, s.before, strict=True):
+        most, drift = joint.effort_rate * span, weight - old.holding
+        room = maximum(most - where(less(old.fed, new), drift, -drift), 0.1 * most)
+        excess = maximum(excess, magnitude(new - old.fed) / room)
+    return [old.fed + (new - old.fed) / excess for new, old in zip(asked, s.before, strict=True)]
+
+
+def _within_limits(s: Situation, torques: Scalars, holding: Scalars) -> Scalars:
+    """The rate limit slows all joints alike, for the same reason. The effort limit comes last,
+    and counts what the robot adds."""
+    span, limits = minimum(s.timing.dt, s.timing.period), []
+    excess: Scalar = 1.0
+    for k, (joint, old) in enumerate(zip(s.joints, s.before, strict=True)):
+        added, most = s.gravity[k] - holding[k], joint.effort_rate * span
+        limits.append((most, -joint.effort - added, joint.effort - added))
+        excess = maximum(excess, magnitude(clip(torques[k], *limits[k][1:]) - old.command) / most)
+    return [
+        clip(old.command + clip((new - old.command) / excess, -most, most), low, high)
+        for new, old, (most, low, high) in zip(torques, s.before, limits, strict=True)
+    ]
 
 
 def _eased(s: Situation, easing: Scalar, joint: JointSettings, held_back: Scalar) -> Scalar:

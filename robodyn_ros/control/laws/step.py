@@ -15,6 +15,7 @@ from .cartesian import comply
 from .guide import float_freely
 from .joint import pass_on, track
 from .limiting import limited
+from .oscillation import calmed
 from .sensing import observed, sensed
 from .situation import Reference, Situation
 from .terms import JointSettings, LawSettings, Memory, Structure, Timing, ToolSettings
@@ -60,7 +61,7 @@ def recipe(model: Model, structure: Structure) -> Recipe:
             demand, yielding, alarm = comply(s, tool, stiffness, Force.of(sensing.wrench), yielding)
         else:
             demand = _PLAIN_LAWS[structure.law](s)
-        after = limited(s, demand, after)
+        after = calmed(s, demand, limited(s, demand, after))
 
         for joint in after:
             alarm = maximum(alarm, joint.alarm)

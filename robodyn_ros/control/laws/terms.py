@@ -103,7 +103,26 @@ class Memory(NamedTuple):
     integral: Any
     blend: Any  # what is left of a jump in the law
     peak_error: Any
-    easing: Any  # the share of the bandwidth that is given up
+    easing: Any  # the share of the bandwidth that is given up while the limits bite
+    backoff: Any  # and the share that is given up for an oscillation
+    integral_backoff: Any
+    load: Any  # the integral, when the joint was last on its reference
+    rising: Any  # the present swing: a flag, its extreme so far, where it began, and how long ago
+    extreme: Any
+    origin: Any
+    swing_time: Any
+    forced: Any  # a flag: the reference's acceleration has changed its sign in this swing
+    speeding_up: Any
+    last_time: Any  # of the two swings before it
+    last_size: Any
+    earlier_time: Any
+    earlier_size: Any
+    swings: Any  # how many have counted as an oscillation, and for how long
+    lasted: Any
+    peak: Any  # of the error, since it last changed its sign, and in the lobe before
+    peak_before: Any
+    crossing: Any  # how fast it did so
+    off_reference: Any  # for how much of a swing's period, in rad
     applied: Any  # the command with what the robot adds
     momentum: Any
     drift: Any  # the rate of the momentum without any torque
@@ -183,6 +202,8 @@ class Demand(NamedTuple):
     feedback: Scalars
     pushing: Scalars  # the part of the feedforward that the world is expected to meet
     growth: Scalars  # the rate of the integral
+    uneased: Scalars = ()  # the feedback as it would be if no limit had bitten
+    frequency: Scalars = ()  # at which the feedback is meant to work, if it has an integrator
 
 
 class Alarm(IntEnum):
@@ -198,3 +219,4 @@ class Alarm(IntEnum):
     TRAVELLED = 8
     PULLED = 9
     FORCE_TOO_HIGH = 10
+    OSCILLATING = 11
