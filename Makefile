@@ -13,7 +13,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Each of the many nodes would compile the source anew where Python writes no bytecode itself.
 PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2
-BENCHES := $(addprefix bench-,control tracking contact engines learning algorithms)
+BENCHES := $(addprefix bench-,control tracking plans stops contact engines learning algorithms)
 
 .PHONY: demo test test-gazebo lint bench $(BENCHES)
 
@@ -35,7 +35,7 @@ lint: $(VENV)/.lint
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks.library $(ARGS)
 
-$(BENCHES): bench-%: $(VENV)/.test
+$(BENCHES): bench-%: $(VENV)/.test $(VENV)/.control_msgs
 	$(BIN)/python -m benchmarks.$* $(ARGS)
 
 $(VENV)/.package: setup.py

@@ -64,3 +64,11 @@ def plan(random, start, robot, acceleration):
         return planners.Plan(shortest.max()[None] + 0.16, path[-1:], 0 * path[:1], 0 * path[:1])
     planner = planners.curve if random.random() < 0.5 else planners.trapezoid
     return planner(path, robot.velocity_limit, acceleration, random.choice([0.1, 0.2]))
+
+
+def top_speed(plan, start):
+    """Of any joint. Between two points a planner's motion may be a little faster than at them."""
+    if len(plan.times) == 1:
+        return 1.875 * np.abs(plan.positions[0] - start).max() / plan.times[0]
+    gained = 0.5 * np.abs(plan.accelerations[:-1]) * np.diff(plan.times)[:, None]
+    return (0.5 * np.abs(plan.velocities[:-1] + plan.velocities[1:]) + gained).max()

@@ -53,20 +53,26 @@ class PinocchioPlant:
         self.model = pin.buildReducedModel(whole, others, pin.neutral(whole))
         assert list(self.model.names[1:]) == list(names)
         self.data, self.client, self.names = self.model.createData(), client, list(names)
-        self.q, self.v, self.steps = np.array(q), np.zeros(len(q)), 0
+        self.q, self.v, self.steps, self.sendings = np.array(q), np.zeros(len(q)), 0, 0
         self.commands = record(client, JointState, "joint_commands")
         self.publisher = client.node.create_publisher(JointState, "joint_states", 10)
+
+    def messages(self, state):
+        """What a driver sends for a state. Tests replace it."""
+        return [state]
 
     def answer(self):
         state = JointState(name=self.names, position=self.q.tolist(), velocity=self.v.tolist())
         state.header.stamp.sec, state.header.stamp.nanosec = divmod(self.steps * 10**6, 10**9)
-        sent = [-np.inf]
+        messages, sent = self.messages(state), [-np.inf]
 
         def answered():
-            if self.commands and self.commands[-1].header.stamp == state.header.stamp:
+            if self.commands and self.commands[-1].header.stamp == messages[0].header.stamp:
                 return self.commands[-1]
             if time.monotonic() - sent[0] > 0.1:  # the controller may not have found us yet
-                self.publisher.publish(state)
+                self.sendings += 1
+                for message in messages:
+                    self.publisher.publish(message)
                 sent[0] = time.monotonic()
             return None
 

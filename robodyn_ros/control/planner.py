@@ -91,9 +91,15 @@ class Planner:
     def _within_limits(self, motion: Motion, opening: Opening) -> tuple[Spline, Overload | None]:
         """The motion as it is written, or else another through its points."""
         spline, points = motion.spline, motion.points
-        if breach := self.envelope.breach(spline):
-            fitted = points and self._fitted(spline, points, opening, self.envelope)
-            if not fitted or self.envelope.breach(fitted):
+        limits, free = self.envelope, np.full_like(self.envelope.velocity, np.inf)
+        if breach := limits.breach(spline):
+            fitted = points and self._fitted(spline, points, opening, limits)
+            if not fitted:
+                # A polynomial may pass a limit that its points leave no need to.
+                if points and self._fitted(
+                    spline, points, opening, replace(limits, acceleration=free)
+                ):
+                    breach = replace(limits, velocity=free).breach(spline) or breach
                 raise ArgumentError(breach)
             spline = fitted
         overload = self.loads.overload(spline, opening.posture, opening.present)
@@ -112,7 +118,7 @@ class Planner:
         times = np.union1d(points.times[~due], [time, spline.end])
         offset = (opening.start.q - points.positions[0]) * (due.sum() == 1)
         fitted = inside(spline, times, envelope, offset)
-        return fitted and fitted.with_effort_of(spline)
+        return fitted.with_effort_of(spline) if fitted and not envelope.breach(fitted) else None
 
     def _gentler(
         self, spline: Spline, points: Waypoints, opening: Opening, overload: Overload

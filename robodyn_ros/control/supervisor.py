@@ -31,7 +31,7 @@ Command = Array  # rows of position, velocity and effort, by joint
 
 
 class Supervisor:
-    """Call `step` with the joint states that have come, `watch` often, and `handle` with each order.
+    """Call `step` with new joint states, `watch` often, and `handle` with each order.
 
     The first two return what to send, if anything. `now` is a steady clock in s.
     """

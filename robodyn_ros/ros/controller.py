@@ -1,5 +1,6 @@
 """The controller node: parameters, goals, services and reports around the loop."""
 
+import gc
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -107,6 +108,7 @@ class Controller(Configured[ControllerSettings]):
         self._clock = self.follow_clock()
         self.offer_parameters(arm.names)
         self._offer()
+        gc.freeze()  # or each full collection would go through every module
         self.log.info(
             f"ready, on the {arm.robot.backend} back end. Joints: {', '.join(arm.names)}. "
             f"Tool: {arm.tool or 'none'}."

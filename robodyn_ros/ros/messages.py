@@ -20,6 +20,7 @@ from ..motion.waypoints import FIELDS, Waypoints, require_count
 from .wire import nanoseconds, time_message
 
 _POINT_FIELDS = ("positions", "velocities", "accelerations", "effort")
+_PART = 1000  # rows
 
 
 def joint_goal(message: Any) -> JointGoal:
@@ -120,7 +121,9 @@ def _table(rows: Sequence[Sequence[float]], width: int, field: str) -> Array | N
     for index, row in enumerate(rows):
         if len(row) != width:
             raise ArgumentError(f"point {index} has {len(row)} numbers in {field}, not {width}")
-    return np.array(rows, dtype=float)
+    # In parts, between which another thread may run.
+    parts = (rows[first : first + _PART] for first in range(0, len(rows), _PART))
+    return np.concatenate([np.array(part, dtype=float) for part in parts])
 
 
 def _times(points: Sequence[Any]) -> Array:

@@ -89,7 +89,7 @@ class RosRig:
 
         def arrived() -> bool:
             while raw := self._states.take():
-                if state := self._reader.read(raw):
+                if (state := self._reader.read(raw)) and self.arm.names[0] in state.names:
                     self._heard[state.stamp] = state
             while raw := self._wrenches.take():
                 if wrench := read_wrench(raw):

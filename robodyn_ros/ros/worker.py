@@ -1,5 +1,6 @@
 """Slow work in a thread of its own, so that the node's executor stays free for a stop."""
 
+import gc
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 from rclpy.task import Future
 
 Result = TypeVar("Result")
+_MANY = 10_000  # new objects
 
 
 def finish(node: Any, future: Any, result: object) -> None:
@@ -37,7 +39,14 @@ class Worker:
     def _work(self) -> None:
         while True:
             done, job, arguments = self._jobs.get()
+            # A collection stops every thread, and for seconds once a long message is in memory.
+            gc.disable()
+            outcome: tuple[Any, Exception | None]
             try:
-                finish(self._node, done, (job(*arguments), None))
+                outcome = job(*arguments), None
             except Exception as error:
-                finish(self._node, done, (None, error))
+                outcome = None, error
+            if gc.get_count()[0] > _MANY:
+                gc.freeze()
+            gc.enable()
+            finish(self._node, done, outcome)

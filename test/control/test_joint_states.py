@@ -2,18 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from description.samples import robot
+from description.samples import WHEEL
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros.recording.cdr import Reading
 from robodyn_ros.simulation.rig import LocalRig
-
-WHEEL = robot(
-    '<link name="base"/><link name="wheel"><inertial><mass value="1"/>'
-    '<inertia ixx="0.1" iyy="0.1" izz="0.1" ixy="0" ixz="0" iyz="0"/></inertial></link>'
-    '<joint name="axle" type="continuous"><parent link="base"/><child link="wheel"/>'
-    '<axis xyz="0 0 1"/><limit effort="20" velocity="20"/></joint>'
-)
 
 
 def part(state, indices):

@@ -91,3 +91,11 @@ def pose(model, q, name):
 
 def rows(matrix):
     return [list(row) for row in matrix]
+
+
+WHEEL = robot(
+    '<link name="base"/><link name="wheel"><inertial><mass value="1"/>'
+    '<inertia ixx="0.1" iyy="0.1" izz="0.1" ixy="0" ixz="0" iyz="0"/></inertial></link>'
+    '<joint name="axle" type="continuous"><parent link="base"/><child link="wheel"/>'
+    '<axis xyz="0 0 1"/><limit effort="20" velocity="20"/></joint>'
+)

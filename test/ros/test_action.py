@@ -11,34 +11,10 @@ pytest.importorskip("control_msgs.action")
 
 import control_msgs
 from action_msgs.msg import GoalStatus
-from control_msgs.action import FollowJointTrajectory
+from caller import Caller
 from control_msgs.msg import JointTolerance, JointTrajectoryControllerState
-from rclpy.action import ActionClient
 from std_srvs.srv import SetBool
-from topics import CONTROLLER, record, trajectory
-
-
-class Caller:
-    def __init__(self, robodyn, **parameters):
-        client = robodyn.client
-        self.client, self.rig, self.feedback = client, robodyn(**parameters), []
-        name = f"{CONTROLLER}/follow_joint_trajectory"
-        self.action = ActionClient(client.node, FollowJointTrajectory, name)
-        client.until(self.action.server_is_ready, "the action")
-
-    def wait(self, future):
-        self.client.until(future.done, "an answer from the action")
-        return future.result()
-
-    def send(self, goal, seconds, **tolerances):
-        motion = trajectory(self.rig.arm.names, goal, seconds)
-        request = FollowJointTrajectory.Goal(trajectory=motion, **tolerances)
-        return self.wait(self.action.send_goal_async(request, self.feedback.append))
-
-    def result(self, handle):
-        answer = self.wait(handle.get_result_async())
-        self.words = answer.result.error_string
-        return answer.status, answer.result.error_code
+from topics import CONTROLLER, record
 
 
 def test_the_types_hash_to_those_of_the_real_package():

@@ -32,7 +32,7 @@ def track(s: Situation) -> Demand:
 
     e, e_dot = [s.now.q[k] - s.q[k] for k in s.each], [s.v_wanted[k] - s.v[k] for k in s.each]
     w, ratio = s.timing.bandwidth, s.settings.damping_ratio
-    feedback, growth, uneased, frequency = [], [], [], []
+    feedback, growth, uneased, loops = [], [], [], []
     for k, (joint, M, old) in enumerate(zip(s.joints, s.mass, s.before, strict=True)):
         automatic, inertia = less(joint.stiffness, 0.0), maximum(M[k], 1e-12)
         own = sqrt(maximum(joint.stiffness, 0.0) / inertia)  # the joint's natural frequency
@@ -46,8 +46,9 @@ def track(s: Situation) -> Demand:
         intended = share * where(automatic, w, minimum(w, own))
         gain = s.timing.integrating * s.settings.integral * (1.0 - old.integral_backoff)
         growth.append(gain * intended * share * share * spring)
-        frequency.append(intended + 1e-9)
-    return Demand(feedforward, feedback, pushing, growth, uneased, frequency)
+        error, rate = (where(automatic, dot(M, x) / inertia, x[k]) for x in (e, e_dot))
+        loops.append((error, rate, intended + 1e-9))
+    return Demand(feedforward, feedback, pushing, growth, uneased, loops)
 
 
 def pass_on(s: Situation) -> Demand:

@@ -43,9 +43,9 @@ def calmed(s: Situation, demand: Demand, joints: Sequence[Memory]) -> list[Memor
             rotor = s.model.armature[s.model.v_indices[s.structure.joints[k]][0]]
             least = _LEAST_GAIN * maximum(1.0 - rotor / maximum(s.mass[k][k], 1e-12), 1e-5)
             memory = memory._replace(backoff=minimum(memory.backoff, 1.0 - least))
-        if demand.frequency:
-            rate = (s.v_wanted[k] - s.v[k]) / demand.frequency[k]
-            memory = _overshot(memory, error, rate, s.timing.dt * demand.frequency[k], turned)
+        if demand.loops:
+            error, rate, w = demand.loops[k]
+            memory = _overshot(memory, error, rate / w, s.timing.dt * w, turned)
         after.append(memory)
     return after
 
@@ -71,6 +71,7 @@ def _swung(old: Memory, x: Scalar, dt: Scalar, known: Scalar, slowest: float) ->
         maximum(time, old.last_time), minimum(2.0 * minimum(time, old.last_time), _VIOLENT)
     )
     grows = large * free * quick * less(where(known, _UNDAMPED, _GROWTH) * old.last_size, size)
+    grows *= less(1.0, old.last_size)  # the first swing follows none
     backs_off, kept = ends * maximum(lasts, grows), where(grows, 0.35, 0.5)
 
     def then(new: Scalar, otherwise: Scalar) -> Scalar:

@@ -1,6 +1,6 @@
 """What goes into a step of a law, and what it leaves behind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -203,7 +203,8 @@ class Demand(NamedTuple):
     pushing: Scalars  # the part of the feedforward that the world is expected to meet
     growth: Scalars  # the rate of the integral
     uneased: Scalars = ()  # the feedback as it would be if no limit had bitten
-    frequency: Scalars = ()  # at which the feedback is meant to work, if it has an integrator
+    # For each integrator: the error that it works on, its rate, and the intended frequency.
+    loops: Sequence[Scalars] = ()
 
 
 class Alarm(IntEnum):

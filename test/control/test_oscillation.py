@@ -1,0 +1,84 @@
+"""Whatever is wrong with the armature, the delay or the gains, the arm ends calm."""
+
+import re
+
+import numpy as np
+import pytest
+from contact import ready
+from motions import HOME, PANDA, SWEEP, move
+
+from robodyn_ros.control import orders
+from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.motion import Waypoints
+from robodyn_ros.simulation.rig import LocalRig
+
+
+def moved(name, controller, simulator):
+    rig = LocalRig({"urdf": name}, controller, {"rate": 500, **simulator})
+    start = rig.advance(0.01).positions[-1]
+    rig.send(move(rig, goal := start + SWEEP[: len(start)], 2.0))
+    return rig, goal
+
+
+def test_rotors_that_it_is_not_told_of_only_make_the_arm_soft():
+    rig, goal = moved("panda", {}, {"armature": 0.21})
+    q = rig.advance(12.0).positions
+    assert np.abs(q[1000:] - goal).max() < 0.06 and np.abs(q[-500:] - goal).max() < 2e-3
+    assert rig.fault is None
+
+
+@pytest.mark.parametrize("name", ["panda", "ur5e"])
+@pytest.mark.parametrize("armature", [0.1, 1.0, 10.0])
+def test_no_hold_diverges_with_any_rotors(name, armature):
+    rig, _ = moved(name, {}, {"armature": armature})
+    early, _, late = (np.ptp(rig.advance(6.0).positions[-1500:], axis=0).max() for _ in range(3))
+    assert late < max(0.8 * early, 0.02)
+
+
+@pytest.mark.parametrize(
+    ("controller", "simulator", "hertz"),
+    [
+        ({"armature": 0.21}, {"delay": 0.002}, (25, 125)),
+        ({"armature": 0.5, "mode": "impedance"}, {"delay": 0.002}, (25, 125)),
+        ({"gains.bandwidth": 300}, {"delay": 0.004}, (25, 125)),
+        ({}, {"delay": 0.02}, (9, 14)),
+        ({"limits.effort_rate": 1000}, {"delay": 0.02}, (9, 14)),
+        ({"gains.damping": 0}, {"delay": 0.004}, (6.1, 8.2)),  # 45 rad/s, within 15%
+    ],
+    ids=str,
+)
+def test_an_oscillation_is_named_within_half_a_second_and_dies_down(controller, simulator, hertz):
+    rig = LocalRig(PANDA, controller, simulator)
+    rig.advance(0.025)  # until the first command has released the brakes
+    rig.push([0, 5, 5], 0.02)
+    rig.advance(0.5)
+    named = re.match(r"joint 'panda_joint\d' oscillates at ([\d.]+) Hz", rig.fault)
+    assert hertz[0] <= float(named[1]) <= hertz[1]
+    trace = rig.advance(5.0)
+    assert np.abs(trace.velocities[-500:]).max() < 0.01
+    assert np.abs(np.diff(trace.efforts[-500:], axis=0)).max() < 0.01
+
+
+def test_the_gains_come_back_when_the_fault_is_reset():
+    rig = LocalRig(PANDA, {"gains.bandwidth": 300}, {"delay": 0.004})
+    rig.push([0, 5, 5], 0.02)
+    rig.advance(2.0)
+    rig.retune({"gains.bandwidth": 30})
+    rig.commander.order(orders.ResetFault())
+    healthy = LocalRig(PANDA, {"gains.bandwidth": 30}, {"delay": 0.004})
+    deflections = []
+    for each in rig, healthy:
+        each.advance(2.0)
+        each.push([0, 5, 0], 0.1)
+        deflections.append(np.ptp(each.advance(0.5).positions, axis=0).max())
+    assert deflections[0] == pytest.approx(deflections[1], rel=0.1) and rig.fault is None
+
+
+def test_noise_and_a_periodic_reference_are_no_oscillation():
+    noise = {"noise.velocity": 0.01, "noise.position": 2e-4, "friction.coulomb": 1, "delay": 0.003}
+    rig = ready("panda", {"armature": 0.05}, {"armature": 0.1, "mass_scale": 1.2, **noise})
+    times = np.arange(1, 201) * 0.02
+    wave = HOME + 0.03 * np.sin(2 * np.pi * times)[:, None] ** 2 * SWEEP
+    rig.send(JointGoal(rig.arm.names, Waypoints(times, wave)))
+    error = rig.advance(6.0).positions[19:4000:20] - wave
+    assert np.ptp(error, axis=0).max() > 0.008 and rig.fault is None

@@ -1,0 +1,115 @@
+"""Goals and stops on arms from 1 kg to 500 kg."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from contact import floor, press, ready
+from motions import HOME, PANDA, SWEEP, move
+
+pytest.importorskip("toppra")
+
+import arms
+
+from robodyn_ros import ArgumentError
+from robodyn_ros.control import orders
+from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.control.pursuit import Wishes
+from robodyn_ros.motion import Waypoints
+from robodyn_ros.simulation.rig import LocalRig
+
+
+def collide(rig, _):
+    """With too little force to move the arm."""
+    rig.retune({"collision.reaction": "stop", "collision.threshold": 1e-6})
+    rig.push([0.001, 0.001, 0.001], 0.01)
+
+
+STOPS = {
+    "none": lambda rig, pursuit: None,
+    "cancel": lambda rig, pursuit: rig.commander.cancel(pursuit),
+    "disable": lambda rig, _: rig.commander.order(orders.Enable(False)),
+    "fault": collide,
+    "death": lambda rig, _: rig.supervisor.abandon("the node has died", for_good=False),
+    "shutdown": lambda rig, _: rig.commander.order(orders.ShutDown()),
+}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_accepted_goal_and_every_stop_keeps_to_its_reference(seed):
+    random = np.random.default_rng(seed)
+    case = arms.case(random, 500 ** (seed / 11))
+    rig = LocalRig(case.shared, case.controller, case.simulator)
+    rig.advance(0.2)
+    for how, stop in STOPS.items():
+        start, pursuit = np.array(rig.status.rest), None
+        while not pursuit:
+            plan = arms.plan(random, start, case.robot, case.acceleration)
+            with suppress(ArgumentError):
+                goal = JointGoal(rig.arm.names, Waypoints(*plan))
+                pursuit = rig.commander.pursue_to_the_end(goal, Wishes())
+        rows, moment = [], round(1e3 * random.uniform(0.02, 1.0) * plan.times[-1])
+        while not rig.supervisor.finished and (len(rows) <= moment + 10 or np.any(rig.command[1])):
+            if len(rows) == moment:
+                stop(rig, pursuit)
+            trace = rig.advance(0.001)
+            rows.append([trace.positions[0], trace.velocities[0], *rig.command[:2]])
+        q, v, q_wanted, v_wanted = np.swapaxes(rows, 0, 1)
+        planned = arms.top_speed(plan, start)
+        assert np.abs(q - q_wanted).max() < 0.02, how
+        assert np.abs(v - v_wanted).max() < 0.1 * planned and np.abs(v).max() < 1.1 * planned, how
+        assert (rig.fault is not None) == (how in ("fault", "death"))
+        if how != "shutdown":
+            assert np.abs(rig.advance(0.4).velocities[-1]).max() < 1e-3
+            rig.retune({"collision.reaction": "none"})
+            rig.commander.order(orders.ResetFault())
+            rig.commander.order(orders.Enable(True))
+            rig.advance(0.2)
+
+
+def test_a_goal_gives_its_own_cause_after_an_earlier_interruption():
+    rig = ready("panda")
+    rig.transmit = lambda state: [state._replace(stamp=state.stamp + 10**10)]
+    rig.advance(0.1)
+    pursuit = rig.commander.pursue_to_the_end(move(rig, HOME + SWEEP, 2.0), Wishes())
+    rig.retune({"mode": "guide"})
+    assert rig.status.interruptions == 1 and pursuit.outcome.words == "the mode was changed"
+
+
+@pytest.mark.parametrize("when", [0.01, 0.5])
+def test_a_target_wrench_expires_in_hybrid_mode_also_once_disabled(when):
+    rig = LocalRig(PANDA, {"mode": "hybrid"})
+    floor(rig, 0.001)
+    rig.advance(when)
+    press(rig, 10)
+    rig.commander.order(orders.Enable(False))
+    rig.advance(1.0)
+    rig.tare()  # which a target wrench forbids
+
+
+def test_an_arm_that_is_blocked_in_mid_move_stops_pushing_at_once_when_disabled():
+    rig = ready("panda")
+    rig.send(move(rig, HOME + SWEEP, 2.0))
+    rig.advance(0.7)
+    rig.plant.command = lambda *_: None
+    rig.plant.brake()
+    gravity = rig.arm.robot.gravity_torque(rig.advance(0.015).positions[-1])
+    assert np.abs(rig.command[2] - gravity).max() > 20
+    rig.commander.order(orders.Enable(False))
+    rig.advance(0.05)
+    assert np.abs(rig.command[2] - gravity).max() < 0.5
+
+
+def test_disabling_keeps_what_the_integrator_carries():
+    rig = LocalRig(PANDA, {}, {"payload.mass": 1.0})
+    rig.advance(3.0)
+    rig.commander.order(orders.Enable(False))
+    assert np.abs(rig.advance(1.0).positions - HOME).max() < 1e-5
+
+
+def test_an_arm_that_is_reported_in_degrees_is_not_taken_hold_of():
+    rig = LocalRig(PANDA, {"start_enabled": False})
+    rig.supervisor = type(rig.supervisor)(rig.arm, rig.commander._settings)
+    rig.transmit = lambda state: [state._replace(positions=np.degrees(state.positions).tolist())]
+    rig.advance(0.01)
+    assert "far outside its range" in rig.supervisor.handle(orders.Enable(True)).refusal
