@@ -73,7 +73,7 @@ class Envelope:
                     k, i, j = np.unravel_index(excess.argmax(), excess.shape)
                     time = spline.times[first + k] + _AT[i, 0] * T[k, 0, 0] - spline.times[0]
                     limit = low[j] if values[k, i, j] < low[j] else high[j]
-                    return self._words(quantity, j, limit, values.item(k, i, j), time)
+                    return self._words(quantity, j, limit, float(values[k, i, j]), time)
         return None
 
     def require_inside(self, spline: Spline) -> None:
