@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,17 @@ _Changed = tuple[Course, float | None] | None
 _Change = Callable[[Course, Status, float], _Changed]
 
 
+class Arrival(NamedTuple):
+    """Of a goal that may have waited for its turn."""
+
+    clock: int = 0  # the node's time in ns, for stamps where those of the states stand still
+    epoch: int | None = None
+
+
+_NOW = Arrival()
+VOID = "the controller was disabled or had a fault while the goal waited or was being planned"
+
+
 class Commander:
     """`ask` gives the loop an order and returns its answer. A refusal raises ArgumentError."""
 
@@ -46,7 +58,7 @@ class Commander:
     ) -> None:
         self._arm, self._settings, self._ask = arm, settings, ask
         self._planner, self._lock = Planner(arm, settings), threading.RLock()
-        self._disablings = 0
+        self.epoch = 0  # counts disablings and reports of a fault, which void the goals before them
         self._warning: str | None = None
         self._taken: tuple[int, Course] | None = None  # the last that the loop took, by number
         self.pursuit: Pursuit | None = None  # the goal that awaits its outcome
@@ -60,7 +72,9 @@ class Commander:
 
     def order(self, order: Order) -> Status:
         with self._lock:
-            self._disablings += order == orders.Enable(False)
+            if isinstance(order, orders.ResetFault):
+                self.poll()
+            self.epoch += order == orders.Enable(False)
             status = self._ask(order)
         if status.refusal:
             raise ArgumentError(status.refusal)
@@ -70,6 +84,7 @@ class Commander:
         """Call it often: it is what ends a pursuit."""
         with self._lock:
             status = self._ask(orders.Report(collect=True))
+            self.epoch += bool(status.fault)
             for row in status.trail:
                 if row:
                     self._trail.append(row)
@@ -120,9 +135,9 @@ class Commander:
         self.pursue(JointGoal(self._arm.names, points))
         return float(points.times[-1])
 
-    def pursue(self, goal: Goal, clock: int = 0, pursuit: Pursuit | None = None) -> None:
-        """`clock` is the node's time in ns, for stamps where those of the states stand still."""
-        status = self.poll()
+    def pursue(self, goal: Goal, arrival: Arrival = _NOW, pursuit: Pursuit | None = None) -> None:
+        clock, epoch, status = arrival.clock, arrival.epoch, self.poll()
+        epoch = self.epoch if epoch is None else epoch
         if status.unready:
             raise ArgumentError(status.unready)
         if isinstance(goal, WrenchGoal):
@@ -136,15 +151,18 @@ class Commander:
                 f"its stamp is {wait:.3g} s after the joint states'; do both use the same clock?"
             )
         due = status.time + wait if stamp else None
-        self._splice(partial(self._joined, goal, due), status, partial(self._succeed, pursuit))
+        succeed = partial(self._succeed, pursuit)
+        self._splice(partial(self._joined, goal, due), status, epoch, succeed)
 
-    def pursue_to_the_end(self, goal: JointGoal, wishes: Wishes, clock: int = 0) -> Pursuit:
+    def pursue_to_the_end(
+        self, goal: JointGoal, wishes: Wishes, arrival: Arrival = _NOW
+    ) -> Pursuit:
         """For the action. The pursuit gets exactly one outcome."""
         tolerances, points = tolerances_of(self._arm, self._settings, wishes), goal.points
         points.require_sound()
         if points.velocities is not None and np.abs(points.velocities[-1]).max() > _AT_REST:
             raise ArgumentError("its last point has a velocity; streams belong on the topic")
-        self.pursue(goal, clock, pursuit := Pursuit(self._arm.names, tolerances))
+        self.pursue(goal, arrival, pursuit := Pursuit(self._arm.names, tolerances))
         return pursuit
 
     def cancel(self, pursuit: Pursuit) -> bool:
@@ -186,27 +204,28 @@ class Commander:
             number, course = self._taken
             if not status.unready and status.plan == number and status.time < course.arrival:
                 try:
-                    self._splice(self._at_rate, status)
+                    self._splice(self._at_rate, status, self.epoch)
                 except ArgumentError:
                     self._settings, self.paused = before
                     raise
 
     def _splice(
-        self, change: _Change, status: Status, then: Callable[[], None] = lambda: None
+        self, change: _Change, status: Status, epoch: int, then: Callable[[], None] = lambda: None
     ) -> None:
         """Change the course from a moment just ahead. If that moment passes, try again."""
-        lead, disablings = _LEAD, self._disablings
+        lead = _LEAD
         for _ in range(_ATTEMPTS):
-            now, rate, changed = status.time, self.rate, change(self.course(status), status, lead)
+            assumed = self.rate, self._settings.payload
+            now, changed = status.time, change(self.course(status), status, lead)
             plan = changed and changed[0].plan  # made before the lock is taken
             with self._lock:
-                if disablings != self._disablings:
-                    raise ArgumentError("the controller was disabled while it was being planned")
+                if epoch != self.epoch:
+                    raise ArgumentError(VOID)
                 if not changed or not plan:
                     then()
                     return
                 course, deadline = changed
-                replaces = status.plan if rate == self.rate else -1
+                replaces = status.plan if assumed == (self.rate, self._settings.payload) else -1
                 status = self._ask(orders.Follow(plan, replaces, deadline))
                 if status.refusal is None:
                     delay = status.plan_start - plan.times[0]

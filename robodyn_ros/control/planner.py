@@ -95,6 +95,8 @@ class Planner:
         if breach := limits.breach(spline):
             fitted = points and self._fitted(spline, points, opening, limits)
             if not fitted:
+                if points:
+                    limits.require_points_inside(points, opening.time, strict=True)
                 # A polynomial may pass a limit that its points leave no need to.
                 if points and self._fitted(
                     spline, points, opening, replace(limits, acceleration=free)
@@ -200,7 +202,7 @@ class Planner:
         q, v, a = opening.start
         start = State(q, v * named, a * named)
         points = goal.points.paced(opening.zero, scale).widened(places, q)
-        self.envelope.require_points_inside(points, time)
+        self.envelope.require_points_inside(points, time, strict=False)
         if goal.rates_only:
             points, warning = integrated(points, start, time), None
         else:

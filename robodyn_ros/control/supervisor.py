@@ -146,7 +146,7 @@ class Supervisor:
             self._fail(str(error))
             alarm = tracker.step(states)
         # Without its integrator, a loaded joint would sink by the tracking error again and again.
-        if alarm and not (self._fault and alarm == Alarm.STRAYING):
+        if alarm and not (tracker.alarmed and alarm == Alarm.STRAYING):
             self._sound(alarm)
         elif states.time > self._gravity.due:
             self._check_gravity()
@@ -227,7 +227,6 @@ class Supervisor:
         if self._fault or not self._enabled or probation:
             law = "guide" if self._yielding and self._enabled else "joint"
         tracker.guarding = self._tuning.reaction != "none" and not self._fault and not probation
-        tracker.integrating = not self._fault  # a spring and a damper alone cannot diverge
         if law != tracker.law:
             if self.in_control and (tracker.law != "joint" or law == "guide"):
                 self._hold_here(self._dropped if not self._enabled else "the mode was changed")
@@ -280,7 +279,7 @@ class Supervisor:
             return f"joint states have not come back: {self._fault}"
         if self._fault and self._tracker.memory[ROW.alarm].any():
             self._hold_here(self._fault)
-        self._fault, self._yielding = None, False
+        self._fault, self._yielding, self._tracker.alarmed = None, False, False
         self._tracker.restore_gains()
         return None
 
@@ -357,7 +356,7 @@ class Supervisor:
         states, tracker, v = self._states, self._tracker, np.array(self._states.v)
         coasting = np.sign(v) if self._coasting is None else self._coasting
         rests = (coasting * v < _RESTING) & ((coasting != 0) | (self._coasting is None))
-        off = rests & (np.abs(tracker.rest - states.q) > (_RUN_ON if self._fault else _BLOCKED))
+        off = rests & (np.abs(tracker.rest - states.q) > (_RUN_ON if tracker.alarmed else _BLOCKED))
         if off.any() and tracker.law in ("joint", "own"):
             self._switch_to(Spline.holding(np.where(off, states.q, tracker.rest), states.time))
             tracker.restart()
@@ -389,7 +388,7 @@ class Supervisor:
 
     def _sound(self, alarm: float) -> None:
         cause = alarm_cause(alarm, self._tracker, self._arm, self._states)
-        shaking = alarm == Alarm.OSCILLATING
+        shaking, self._tracker.alarmed = alarm == Alarm.OSCILLATING, True
         if not (shaking and self._fault):
             self._hold_here(cause, shaking=shaking)
             self._await_rest()

@@ -71,7 +71,7 @@ class Tracker:
         self.sensor = Sensor(arm, tuning.sensor, tuning.payload)
         self.push: Push | None = None
         self.guarding = False  # whether a collision is an alarm
-        self.integrating = True
+        self.alarmed = False
         self._time, self._count = 0.0, 0  # of the last step
         self.follow(Spline.holding(np.zeros(n), 0.0))
         self.use("joint")
@@ -113,14 +113,10 @@ class Tracker:
         self._earlier = earlier
 
     def restart(self) -> None:
-        """Forget the watchdogs' past, for a hold that begins where the arm is.
-
-        An integral that has grown against an obstacle would throw the arm when it is freed.
-        """
+        """Forget the watchdogs' past, for a hold that begins where the arm is."""
         memory = self.memory.copy()
         memory[ROW.straying :] = 0.0
-        memory[ROW.load] *= self.law == "joint"
-        memory[ROW.integral], memory[ROW.peak : ROW.crossing] = memory[ROW.load], 0.0
+        memory[ROW.relieving], memory[ROW.peak : ROW.crossing] = 1.0, 0.0
         # The next step draws them in.
         memory[ROW.lower] = memory[ROW.soft_lower] = -1e9
         memory[ROW.upper] = memory[ROW.soft_upper] = 1e9
@@ -135,7 +131,7 @@ class Tracker:
         """The next state does not follow from the last. `released`: the last command was gravity
         alone, so the next one starts from the holding torque."""
         self._started, self._changed, self._earlier = self._started and not released, True, None
-        self.memory[ROW.load] *= not released
+        self.memory[ROW.integral] *= not released
 
     def step(self, states: JointStates) -> float:
         """Update the memory, and return the highest alarm; NaN if the command is not finite.
@@ -182,7 +178,7 @@ class Tracker:
             ahead, start, _ = self._locate(soon)
         wrench = self._wrench(self.push, time) if self.push else _NO_WRENCH
         # An integrator would cancel the push wherever the surface yields.
-        flags = self.integrating and self.push is None, not self._changed, self.guarding
+        flags = self.push is None, self.alarmed, not self._changed, self.guarding
         # Several states may have come since the last step.
         dt = (
             time - self._time if self._count + 1 < states.count and not self._changed else states.dt

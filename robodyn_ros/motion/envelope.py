@@ -81,14 +81,15 @@ class Envelope:
         if breach:
             raise ArgumentError(breach)
 
-    def require_points_inside(self, points: Waypoints, time: float) -> None:
+    def require_points_inside(self, points: Waypoints, time: float, *, strict: bool) -> None:
         """Of those after `time`."""
         points = points[points.times > time]
         for quantity, rows, limits in (
             ("velocity", points.velocities, self.velocity),
             ("acceleration", points.accelerations, self.acceleration),
         ):
-            if rows is not None and (abs(rows) > (1 + _POINT_SLACK[quantity]) * limits).any():
+            slack = _SLACK if strict else _POINT_SLACK[quantity]
+            if rows is not None and (abs(rows) > (1 + slack) * limits).any():
                 k, j = np.unravel_index((abs(rows) / limits).argmax(), rows.shape)
                 limit, when = np.copysign(limits[j], rows[k, j]), points.times[k] - time
                 raise ArgumentError(self._words(quantity, j, limit, rows[k, j], when))

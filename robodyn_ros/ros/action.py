@@ -15,7 +15,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from ..control.commander import Commander
+from ..control.commander import Arrival, Commander
 from ..control.orders import Report, Status
 from ..control.pursuit import Code, Outcome, Pursuit, Wishes
 from ..errors import ArgumentError
@@ -95,19 +95,22 @@ class TrajectoryAction:
 
     async def _on_goal(self, request: Any) -> Any:
         """The motion starts here, since only planning tells whether the goal can be accepted."""
+        arrival = Arrival(self._clock(), self._commander.epoch)
         try:
-            self._accepted, warning = await self._planning.run(self._plan, request, self._clock())
+            self._accepted, warning = await self._planning.run(self._plan, request, arrival)
         except ArgumentError as error:
             self._health.refused(_ACTION, error)
             return GoalResponse.REJECT
         self._health.accepted(warning)
         return GoalResponse.ACCEPT
 
-    def _plan(self, request: Any, clock: int) -> tuple[Pursuit, str | None]:
+    def _plan(self, request: Any, arrival: Arrival) -> tuple[Pursuit, str | None]:
         if request.multi_dof_trajectory.points:
             raise ArgumentError("multi_dof_trajectory is not supported")
         goal, commander = joint_goal(request.trajectory), self._commander
-        return commander.pursue_to_the_end(goal, _wishes(request), clock), commander.take_warning()
+        return commander.pursue_to_the_end(
+            goal, _wishes(request), arrival
+        ), commander.take_warning()
 
     def _on_accepted(self, handle: Any) -> None:
         self._open[_id(handle)] = handle, self._accepted

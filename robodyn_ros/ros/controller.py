@@ -17,7 +17,7 @@ from std_srvs.srv import SetBool, Trigger
 from trajectory_msgs.msg import JointTrajectory
 
 from ..control import orders
-from ..control.commander import Commander
+from ..control.commander import VOID, Arrival, Commander
 from ..control.goals import Goal, JointGoal, PoseGoal, WrenchGoal
 from ..control.own_law import function_named
 from ..control.settings import ControllerSettings
@@ -137,11 +137,12 @@ class Controller(Configured[ControllerSettings]):
         self._published: object = None
         # While one of these is planned, the others wait in their topics' queues.
         self._planning, planned = Worker(node), MutuallyExclusiveCallbackGroup()
+        self._goals: dict[str, Any] = {}
         for goal, (topic, kind, read) in GOAL_TOPICS.items():
             slow = goal is not WrenchGoal
             callback = partial(self._on_goal, topic, partial(self._pursue, kind, read), slow)
             group = planned if slow else None
-            node.create_subscription(
+            self._goals[topic] = node.create_subscription(
                 kind, f"~/{topic}", callback, qos.QUEUED, callback_group=group, raw=True
             )
         commander = self._commander
@@ -165,18 +166,20 @@ class Controller(Configured[ControllerSettings]):
         steady_timer(node, _REPORT_PERIOD, self._report)
 
     async def _on_goal(
-        self, topic: str, pursue: Callable[[bytes, int], str | None], slow: bool, raw: bytes
+        self, topic: str, pursue: Callable[[bytes, Arrival], str | None], slow: bool, raw: bytes
     ) -> None:
         try:
-            clock = self._clock()
-            warning = await self._planning.run(pursue, raw, clock) if slow else pursue(raw, clock)
+            now = Arrival(self._clock(), self._commander.epoch)
+            warning = await self._planning.run(pursue, raw, now) if slow else pursue(raw, now)
         except ArgumentError as error:
             self._health.refused(topic, error)
         else:
             self._health.accepted(warning)
 
-    def _pursue(self, kind: Any, read: Callable[[Any], Goal], raw: bytes, clock: int) -> str | None:
-        self._commander.pursue(read(deserialize_message(raw, kind)), clock)
+    def _pursue(
+        self, kind: Any, read: Callable[[Any], Goal], raw: bytes, now: Arrival
+    ) -> str | None:
+        self._commander.pursue(read(deserialize_message(raw, kind)), now)
         return self._commander.take_warning()
 
     async def _replay(self) -> str:
@@ -193,6 +196,13 @@ class Controller(Configured[ControllerSettings]):
         return "paused" if paused else "resumed"
 
     def _phase_after(self, order: orders.Order) -> str:
+        status = self._commander.poll()
+        for topic, subscription in (
+            self._goals.items() if status.fault or not status.enabled else ()
+        ):
+            # These have waited behind a goal that is still being planned.
+            while subscription.handle.take_message(subscription.msg_type, True):
+                self._health.refused(topic, ArgumentError(VOID))
         return "enabled" if self._commander.order(order).enabled else "disabled"
 
     def _watch(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..control import orders
-from ..control.commander import Commander
+from ..control.commander import Arrival, Commander
 from ..control.goals import Goal
 from ..control.settings import ControllerSettings
 from ..control.supervisor import Command, Supervisor
@@ -107,7 +107,7 @@ class LocalRig:
         return self.supervisor.fault
 
     def send(self, goal: Goal) -> None:
-        self.commander.pursue(goal, self.plant.stamp)
+        self.commander.pursue(goal, Arrival(self.plant.stamp))
 
     def advance(self, seconds: float) -> Trace:
         rows = []

@@ -82,3 +82,35 @@ def test_noise_and_a_periodic_reference_are_no_oscillation():
     rig.send(JointGoal(rig.arm.names, Waypoints(times, wave)))
     error = rig.advance(6.0).positions[19:4000:20] - wave
     assert np.ptp(error, axis=0).max() > 0.008 and rig.fault is None
+
+
+@pytest.mark.parametrize("hertz", [1.2, 2.0, 3.0])
+def test_pushes_by_hand_are_no_oscillation(hertz):
+    rig = LocalRig(PANDA, {}, {"payload.mass": 1.0, "rate": 500})
+    rig.advance(1.5)
+    for _ in range(8):
+        rig.push([0, 15, 0], 0.5 / hertz)
+        assert np.abs(rig.advance(1 / hertz).positions - HOME).max() > 0.01
+    assert rig.advance(2.5).positions[-1] == pytest.approx(HOME, abs=1e-3) and rig.fault is None
+
+
+@pytest.mark.parametrize("name", ["panda", "ur5e"])
+@pytest.mark.parametrize(
+    "noise",
+    [{"noise.velocity": 0.05}, {"noise.position": 1.5e-3}, {"noise.position": 5e-4, "rate": 500}],
+    ids=str,
+)
+def test_noise_is_no_oscillation_and_leaves_the_integrator_at_work(name, noise):
+    rig = LocalRig({"urdf": name}, {}, {"rate": 250, "payload.mass": 1.0, **noise})
+    start = rig.plant.engine.q.copy()
+    rig.advance(3.0)
+    rig.commander.order(orders.Enable(False))
+    assert np.abs(rig.advance(10.0).positions[-500:].mean(axis=0) - start).max() < 0.01
+    assert rig.fault is None
+
+
+def test_drives_that_ring_by_themselves_are_no_fault():
+    drives = {"input": "drive_setpoints", "drives.stiffness": 100, "drives.damping": 2}
+    rig = LocalRig({**PANDA, "armature": 0.1}, {"output": "drive_setpoints"}, drives)
+    rig.push([0, 20, 0], 0.1)
+    assert np.ptp(rig.advance(3.0).positions[1000:], axis=0).max() > 0.01 and rig.fault is None

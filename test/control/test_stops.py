@@ -96,11 +96,11 @@ def test_an_arm_that_is_blocked_in_mid_move_stops_pushing_at_once_when_disabled(
     gravity = rig.arm.robot.gravity_torque(rig.advance(0.015).positions[-1])
     assert np.abs(rig.command[2] - gravity).max() > 20
     rig.commander.order(orders.Enable(False))
-    rig.advance(0.05)
+    rig.advance(0.1)
     assert np.abs(rig.command[2] - gravity).max() < 0.5
 
 
-def test_disabling_keeps_what_the_integrator_carries():
+def test_disabling_at_rest_keeps_what_the_integrator_carries():
     rig = LocalRig(PANDA, {}, {"payload.mass": 1.0})
     rig.advance(3.0)
     rig.commander.order(orders.Enable(False))
@@ -113,3 +113,22 @@ def test_an_arm_that_is_reported_in_degrees_is_not_taken_hold_of():
     rig.transmit = lambda state: [state._replace(positions=np.degrees(state.positions).tolist())]
     rig.advance(0.01)
     assert "far outside its range" in rig.supervisor.handle(orders.Enable(True)).refusal
+
+
+@pytest.mark.parametrize("how", ["disable", "death"])
+def test_a_stop_in_mid_move_keeps_hold_of_a_load_that_it_is_not_told_of(how):
+    rig = LocalRig({"urdf": "ur5e"}, {}, {"payload.mass": 2.0})
+    rig.send(move(rig, rig.advance(2.0).positions[-1] + 0.5, 2.0))
+    rig.advance(1.0)
+    STOPS[how](rig, None)
+    rest, trace = np.array(rig.status.rest), rig.advance(3.0)
+    assert np.abs(trace.positions[300:] - rest).max() < 0.05
+    assert np.abs(trace.positions[-1] - rest).max() < 0.01 and "oscillates" not in (rig.fault or "")
+
+
+def test_a_blocked_joint_is_not_pushed_after_the_nodes_death():
+    rig = LocalRig(PANDA, {}, {"friction.coulomb": [500, 0, 0, 0, 0, 0, 0]})
+    rig.send(move(rig, HOME + 0.018 * np.eye(7)[0], 0.5))
+    assert rig.advance(1.5).efforts[-1, 0] > 15
+    STOPS["death"](rig, None)
+    assert abs(rig.advance(1.5).efforts[-1, 0]) < 0.5

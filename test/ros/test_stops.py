@@ -15,7 +15,7 @@ from caller import Caller
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
-from topics import CONTROLLER, SIMULATOR, publish, seconds
+from topics import CONTROLLER, SIMULATOR, publish, seconds, trajectory
 
 from benchmarks import plans
 from robodyn_ros.control.goals import PathGoal
@@ -123,6 +123,7 @@ def test_a_stop_does_not_wait_for_a_long_goal_to_be_planned(client, robodyn, how
     path = Waypoints(np.array([1.0, 590.0]), np.tile(pose_of(arm.tool_poses(here)), (2, 1)))
     publish(client, f"{CONTROLLER}/cartesian_trajectory", message_of(PathGoal(path)))
     assert arm.fault is None  # which takes two reports, so that planning has begun
+    publish(client, f"{CONTROLLER}/joint_trajectory", trajectory(arm.joint_names, HOME, 2.0))
     if how == "cancel":
         assert caller.wait(running.cancel_goal_async()).goals_canceling
     else:
@@ -133,7 +134,25 @@ def test_a_stop_does_not_wait_for_a_long_goal_to_be_planned(client, robodyn, how
     assert np.abs(arm.advance(0.4).velocities[-1]).max() < 1e-3
     if how == "disable":
         client.call(SetBool, f"{CONTROLLER}/enable", data=True)
-        assert "disabled while" in client.report(CONTROLLER, goals_refused="1")["last_refusal"]
+        assert "was disabled or" in client.report(CONTROLLER, goals_refused="2")["last_refusal"]
+
+
+@pytest.mark.parametrize("change", ["fault", "payload"])
+def test_a_goal_is_not_taken_on_what_held_before_it_was_planned(client, robodyn, change):
+    arm = robodyn(simulator={"rate": 250})
+    path = Waypoints(np.array([1.0, 200.0]), np.tile(pose_of(arm.tool_poses(HOME + 0.1)), (2, 1)))
+    arm.advance(0.2)
+    publish(client, f"{CONTROLLER}/cartesian_trajectory", message_of(PathGoal(path)))
+    assert arm.fault is None  # which takes two reports, so that planning has begun
+    if change == "fault":
+        arm.retune({"collision.reaction": "stop"})
+        arm.push([0, 40, 0], 0.05)
+        arm.advance(1.0)
+        assert client.call(Trigger, f"{CONTROLLER}/reset_fault").success
+    else:
+        arm.retune({"payload.mass": 12.0})
+    refusal = client.report(CONTROLLER, goals_refused="1")["last_refusal"]
+    assert {"fault": "had a fault", "payload": "effort limit"}[change] in refusal
 
 
 @pytest.mark.parametrize("how", ["abort", "disable"])

@@ -7,9 +7,11 @@ measurement. Feedback goes through the whole mass matrix: gains from its diagona
 axes line up.
 """
 
-from ...scalar import dot, less, maximum, minimum, sqrt, where
+from ...scalar import dot, less, magnitude, maximum, minimum, sqrt, where
 from .situation import Situation
 from .terms import Demand
+
+_RELIEF, _GIVING_WAY = 0.1, 1e-3  # as if the reference crept back at these rad/s, by at most this
 
 
 def track(s: Situation) -> Demand:
@@ -32,7 +34,7 @@ def track(s: Situation) -> Demand:
 
     e, e_dot = [s.now.q[k] - s.q[k] for k in s.each], [s.v_wanted[k] - s.v[k] for k in s.each]
     w, ratio = s.timing.bandwidth, s.settings.damping_ratio
-    feedback, growth, uneased, loops = [], [], [], []
+    feedback, growth, uneased, loops, relieving = [], [], [], [], []
     for k, (joint, M, old) in enumerate(zip(s.joints, s.mass, s.before, strict=True)):
         automatic, inertia = less(joint.stiffness, 0.0), maximum(M[k], 1e-12)
         own = sqrt(maximum(joint.stiffness, 0.0) / inertia)  # the joint's natural frequency
@@ -45,10 +47,20 @@ def track(s: Situation) -> Demand:
         uneased.append((1.0 - old.backoff) * ((1.0 - old.backoff) * spring + damper))
         intended = share * where(automatic, w, minimum(w, own))
         gain = s.timing.integrating * s.settings.integral * (1.0 - old.integral_backoff)
-        growth.append(gain * intended * share * share * spring)
+        # What has grown against an obstacle would push for good, and throw the arm when it is
+        # freed. A joint that carries a load gives way instead, and so keeps its integral.
+        size, sign = magnitude(old.integral), 1.0 - 2.0 * less(old.integral, 0.0)
+        spare = less(sign * e[k], _GIVING_WAY) * less(1e-9, size)
+        relieving.append(old.relieving * spare)
+        creep = _RELIEF + intended * maximum(-sign * e[k], 0.0)  # sooner, if it drives the joint on
+        relief = minimum(creep * intended * intended * inertia, size / s.timing.dt)
+        growing = (1.0 - s.timing.alarmed) * gain * intended * share * share * spring
+        growth.append(
+            where(maximum(old.relieving, s.timing.alarmed) * spare, -sign * relief, growing)
+        )
         error, rate = (where(automatic, dot(M, x) / inertia, x[k]) for x in (e, e_dot))
         loops.append((error, rate, intended + 1e-9))
-    return Demand(feedforward, feedback, pushing, growth, uneased, loops)
+    return Demand(feedforward, feedback, pushing, growth, uneased, loops, relieving)
 
 
 def pass_on(s: Situation) -> Demand:

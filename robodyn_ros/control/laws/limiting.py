@@ -53,6 +53,7 @@ def limited(s: Situation, demand: Demand, before: Sequence[Memory]) -> list[Memo
             integral=integral + where(waits, 0.0, timing.dt * demand.growth[k]),
             blend=old.blend * maximum(1.0 - timing.dt / _BLEND_TIME, 0.0),
             peak_error=maximum(old.peak_error, magnitude(position - s.q[k])),
+            relieving=demand.relieving[k] if demand.relieving else 0.0,
             easing=_eased(s, old.easing, joint, held_back),
             applied=command + added,
         )

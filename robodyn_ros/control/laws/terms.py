@@ -83,6 +83,7 @@ class Timing(NamedTuple):
     fastest: Any  # the highest natural frequency that the loop can give the tool
     velocity_age: Any  # of an estimated velocity, which is compared with the reference of then
     integrating: Any  # a flag
+    alarmed: Any  # a flag: the integral may only run down, so that the hold cannot diverge
     observing: Any  # a flag: the step before had the same model, and its torque has acted
     guarding: Any  # a flag: a collision is an alarm
 
@@ -106,7 +107,7 @@ class Memory(NamedTuple):
     easing: Any  # the share of the bandwidth that is given up while the limits bite
     backoff: Any  # and the share that is given up for an oscillation
     integral_backoff: Any
-    load: Any  # the integral, when the joint was last on its reference
+    relieving: Any  # a flag: the integral runs down until the joint gives way
     rising: Any  # the present swing: a flag, its extreme so far, where it began, and how long ago
     extreme: Any
     origin: Any
@@ -117,11 +118,14 @@ class Memory(NamedTuple):
     last_size: Any
     earlier_time: Any
     earlier_size: Any
+    usual_size: Any
     swings: Any  # how many have counted as an oscillation, and for how long
     lasted: Any
     peak: Any  # of the error, since it last changed its sign, and in the lobe before
     peak_before: Any
-    crossing: Any  # how fast it did so
+    crossing: Any  # how fast that lobe was
+    lobe: Any  # how long ago, in rad at the intended frequency
+    fastest: Any  # the highest rate since then
     off_reference: Any  # for how much of a swing's period, in rad
     applied: Any  # the command with what the robot adds
     momentum: Any
@@ -205,6 +209,7 @@ class Demand(NamedTuple):
     uneased: Scalars = ()  # the feedback as it would be if no limit had bitten
     # For each integrator: the error that it works on, its rate, and the intended frequency.
     loops: Sequence[Scalars] = ()
+    relieving: Scalars = ()
 
 
 class Alarm(IntEnum):
