@@ -31,7 +31,9 @@ setup(
     maintainer="The robodyn_ros maintainers",
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
-    package_data={PACKAGE: ["py.typed", "codegen/*.ll", "description/robots/*.urdf", "ros/*.xml"]},
+    package_data={
+        PACKAGE: ["py.typed", "codegen/*.ll", "description/robots/*.urdf", "ros/*/*.xml"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),

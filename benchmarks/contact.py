@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from robodyn_ros.control.goals import WrenchGoal
+from robodyn_ros.control.planning.goals import WrenchGoal
 from robodyn_ros.demos import polish
 from robodyn_ros.demos.steps import move, tool_poses
-from robodyn_ros.simulation.rig import LocalRig, Values
+from robodyn_ros.rig import LocalRig, Values
 
 from .page import report, table
 

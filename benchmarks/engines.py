@@ -6,10 +6,10 @@ import numpy as np
 
 from robodyn_ros.demos.steps import move
 from robodyn_ros.description import BUNDLED
-from robodyn_ros.ros.client import Client
-from robodyn_ros.ros.rig import RosRig
-from robodyn_ros.simulation.rig import LocalRig, Values
-from robodyn_ros.simulation.settings import ENGINES
+from robodyn_ros.parameters.simulator_settings import ENGINES
+from robodyn_ros.rig import LocalRig, Values
+from robodyn_ros.ros.tools.client import Client
+from robodyn_ros.ros.tools.rig import RosRig
 
 from .page import DOCS, report, table
 

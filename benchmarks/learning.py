@@ -12,8 +12,8 @@ import numpy as np
 import robodyn_ros as rd
 from robodyn_ros.demos.steps import move
 from robodyn_ros.description import BUNDLED
-from robodyn_ros.robot.parameter_files import values_for
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.parameters.files import values_for
+from robodyn_ros.rig import LocalRig
 
 from .page import DOCS, machine, report, table
 

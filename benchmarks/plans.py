@@ -13,7 +13,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from robodyn_ros.ros.client import Client
+from robodyn_ros.ros.tools.client import Client
 from robodyn_ros.testing.stand import SimulatedArm, Stand
 
 from .page import DOCS, report, table

@@ -8,11 +8,11 @@ from rclpy.action import ActionClient
 from rclpy.serialization import serialize_message
 from std_srvs.srv import SetBool
 
-from robodyn_ros.control.goals import PathGoal
+from robodyn_ros.control.planning.goals import PathGoal
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.ros.client import Client
-from robodyn_ros.ros.messages import message_of
+from robodyn_ros.ros.tools.client import Client
+from robodyn_ros.ros.transport.messages import message_of
 from robodyn_ros.testing.stand import Stand
 
 from .page import machine, report, table

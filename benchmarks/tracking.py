@@ -6,7 +6,7 @@ from robodyn_ros.codegen import Array
 from robodyn_ros.demos.steps import move
 from robodyn_ros.description import BUNDLED
 from robodyn_ros.motion import Spline, State
-from robodyn_ros.simulation.rig import LocalRig, Values
+from robodyn_ros.rig import LocalRig, Values
 
 from .page import report, table
 

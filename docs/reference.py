@@ -3,10 +3,10 @@
 import json
 
 from robodyn_ros.control.settings import ControllerSettings
-from robodyn_ros.parameters import Declaration, declarations, is_set
-from robodyn_ros.robot.settings import RobotSettings
+from robodyn_ros.parameters.declarations import Declaration, declarations, is_set
+from robodyn_ros.parameters.robot_settings import RobotSettings
+from robodyn_ros.parameters.simulator_settings import SimulatorSettings
 from robodyn_ros.ros import interface
-from robodyn_ros.simulation.settings import SimulatorSettings
 
 HEAD = """\
 ## Parameters

@@ -17,8 +17,9 @@ from .errors import (
 
 if TYPE_CHECKING:
     from .codegen import set_threads
-    from .learning.fitted import FittedArm, load_fitted
-    from .learning.seeds import IKSeeds
+    from .control.controller import Controller
+    from .identification.fitted import FittedArm, load_fitted
+    from .identification.seeds import IKSeeds
     from .motion.retiming import Trajectory, retime
     from .robot import Frame, IKResult, Robot, load
     from .robot.flexible import Beam, FlexibleChain
@@ -31,6 +32,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ArgumentError",
     "Beam",
+    "Controller",
     "DescriptionError",
     "DivergenceError",
     "FittedArm",
@@ -55,8 +57,9 @@ __all__ = [
 # Loaded on first use, since every pytest run on the machine imports this package for its fixture.
 _HOMES = {
     "codegen": ("set_threads",),
-    "learning.fitted": ("FittedArm", "load_fitted"),
-    "learning.seeds": ("IKSeeds",),
+    "control.controller": ("Controller",),
+    "identification.fitted": ("FittedArm", "load_fitted"),
+    "identification.seeds": ("IKSeeds",),
     "motion.retiming": ("Trajectory", "retime"),
     "robot": ("Frame", "IKResult", "Robot", "load"),
     "robot.flexible": ("Beam", "FlexibleChain"),

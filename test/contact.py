@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from robodyn_ros.control.goals import WrenchGoal
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.control.planning.goals import WrenchGoal
+from robodyn_ros.rig import LocalRig
 
 ARMS = ["panda", "ur5e"]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.description import BUNDLED
 from robodyn_ros.motion import Waypoints
 

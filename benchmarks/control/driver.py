@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from sensor_msgs.msg import JointState
 
-from robodyn_ros.parameters import parse
-from robodyn_ros.recording.cdr import JointStateReader
-from robodyn_ros.robot.setup import described_arm
-from robodyn_ros.ros import qos
-from robodyn_ros.ros.polling import Inbox
-from robodyn_ros.ros.wire import BLANK, Template
+from robodyn_ros.logs.cdr import JointStateReader
+from robodyn_ros.parameters.arm import described_arm
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.simulator_settings import SimulatorSettings
+from robodyn_ros.ros.transport import qos
+from robodyn_ros.ros.transport.polling import Inbox
+from robodyn_ros.ros.transport.wire import BLANK, Template
 from robodyn_ros.simulation.plant import Plant
-from robodyn_ros.simulation.settings import SimulatorSettings
 
 _PERIOD = 1e-3
 

@@ -10,15 +10,15 @@ from time import perf_counter
 
 import numpy as np
 
-from robodyn_ros.control.goals import JointGoal, WrenchGoal
+from robodyn_ros.control.planning.goals import JointGoal, WrenchGoal
 from robodyn_ros.demos import polish
 from robodyn_ros.demos.steps import tool_poses
 from robodyn_ros.motion import Spline, State, Waypoints
+from robodyn_ros.rig import SIMULATED, LocalRig, Rig, Values
 from robodyn_ros.ros import CONTROLLER
-from robodyn_ros.ros.client import Client
-from robodyn_ros.ros.isolation import PrivateDomain
-from robodyn_ros.ros.rig import RosRig
-from robodyn_ros.simulation.rig import SIMULATED, LocalRig, Rig, Values
+from robodyn_ros.ros.tools.client import Client
+from robodyn_ros.ros.tools.rig import RosRig
+from robodyn_ros.ros.transport.isolation import PrivateDomain
 
 from .driver import Driver
 from .hosts import on, two_hosts
@@ -90,11 +90,11 @@ def control_steps(mode: str) -> list[Row]:
     whole: list[float] = []
     for turn in range(20):
         rig = LocalRig(PANDA, {"mode": mode, "collision.reaction": "stop", "wrench_timeout": 60})
-        start, supervisor = tool_poses(rig, rig.advance(0.2).positions[-1]), rig.supervisor
+        start, host = tool_poses(rig, rig.advance(0.2).positions[-1]), rig.host
         if turn % 2:
-            supervisor._tracker._step = _timed(supervisor._tracker._step, compiled)
+            host._tracker._step = _timed(host._tracker._step, compiled)
         else:
-            supervisor.step = _timed(supervisor.step, whole)
+            host.step = _timed(host.step, whole)
         if mode == "hybrid":
             rig.alter({"contact.planes": polish.surface_under(start)})
             rig.send(WrenchGoal(np.array([0, 0, -polish.FORCE, 0, 0, 0])))

@@ -9,12 +9,13 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.serialization import serialize_message
 
-from robodyn_ros.control.goals import JointGoal, PoseGoal
+from robodyn_ros.control.planning.goals import JointGoal, PoseGoal
 from robodyn_ros.description import BUNDLED
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.ros import CONTROLLER, qos
-from robodyn_ros.ros.messages import GOAL_TOPICS, message_of
-from robodyn_ros.ros.running import Process
+from robodyn_ros.ros import CONTROLLER
+from robodyn_ros.ros.transport import qos
+from robodyn_ros.ros.transport.messages import GOAL_TOPICS, message_of
+from robodyn_ros.ros.transport.running import Process
 
 NAMES = tuple(f"panda_joint{k}" for k in range(1, 8))
 HOME = np.array(BUNDLED["panda"].home)

@@ -4,10 +4,10 @@ import argparse
 import json
 
 from ..description import examine
-from ..description.doubts import by_kind
+from ..description.warnings import by_kind
 from ..errors import ArgumentError
-from ..robot.doubts import dynamic_doubts
-from ..robot.setup import xacro_arguments
+from ..parameters.arm import xacro_arguments
+from ..robot.warnings import dynamic_doubts
 from .check_file import file_report, print_file_report
 from .options import add_robot_options
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..description import Doubt, Examination, Kind
 from ..description.records import JointRecord
 from ..model import WORLD
-from ..robot.doubts import armature_warning
+from ..robot.warnings import armature_warning
 from .tables import print_sections, table
 
 

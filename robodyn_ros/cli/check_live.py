@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..control.survey import survey
 from ..errors import ArgumentError
 from ..ros import require_ros
+from ..ros.tools.live_check import survey
 from .tables import print_sections, table
 
 _LONGEST = 600.0  # s
@@ -18,7 +18,7 @@ def live_report(arguments: argparse.Namespace) -> dict[str, Any]:
     if not 0.1 <= arguments.seconds <= _LONGEST:
         raise ArgumentError(f"--seconds must be from 0.1 to {_LONGEST:g}")
     require_ros()
-    from ..ros.listening import listen
+    from ..ros.tools.listening import listen
 
     given = {"urdf": arguments.file, "xacro_args": arguments.xacro_arg}
     given["tool_frame"] = arguments.tool_frame

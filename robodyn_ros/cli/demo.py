@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from ..demos import draw, guide, learn, pick_and_place, polish, track
 from ..demos.staging import stage
 from ..files import unused, write_new
-from ..recording.viewer import require_viewer
+from ..parameters.simulator_settings import ENGINES
+from ..rig import LocalRig, Rig, Values
 from ..ros import NoRosError, require_ros
-from ..simulation.rig import LocalRig, Rig, Values
-from ..simulation.settings import ENGINES
+from ..viewer.viewer import require_viewer
 from .demo_viewer import DemoViewer
 from .options import add_robot_options, robot_values
 
 if TYPE_CHECKING:
-    from ..ros.client import Client
+    from ..ros.tools.client import Client
 
 _DEMOS = {
     "track": track,
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
             if not client:
                 rigs.append(LocalRig(robot, ours, plant, keep_traces=arguments.view))
                 return rigs[-1]
-            from ..ros.rig import RosRig
+            from ..ros.tools.rig import RosRig
 
             rig = RosRig(client, robot, ours, plant)
             viewer.watch(client.domain.environment)
@@ -82,7 +82,7 @@ def _client(stack: ExitStack) -> "Client | None":
     except NoRosError as error:
         print(f"{error}.\nRunning the same controller and simulator in one process, without ROS.")
         return None
-    from ..ros.client import Client
+    from ..ros.tools.client import Client
 
     print("Starting robodyn_controller and robodyn_simulator, in lockstep ...", flush=True)
     return stack.enter_context(Client())

@@ -14,9 +14,9 @@ import numpy as np
 
 from ..errors import RobodynError
 from ..files import write_new
-from ..recording.log import Series
-from ..recording.table import table_of
-from ..simulation.rig import LocalRig, Values
+from ..logs.log import Series
+from ..logs.table import table_of
+from ..rig import LocalRig, Values
 
 _PATIENCE = 15.0  # s for a browser to come, before the arm moves
 

@@ -11,13 +11,13 @@ from ..control.setup import effort_limits
 from ..description import BUNDLED
 from ..errors import ArgumentError
 from ..files import require_new, write_new
-from ..learning.excitation import excitation
-from ..parameters import parse
-from ..recording.log import Series
-from ..recording.plotting import Curve, Panel, figure
-from ..recording.table import table_of
-from ..robot.settings import RobotSettings
-from ..robot.setup import Arm, described_arm
+from ..identification.excitation import excitation
+from ..logs.log import Series
+from ..logs.plotting import Curve, Panel, figure
+from ..logs.table import table_of
+from ..parameters.arm import Arm, described_arm
+from ..parameters.declarations import parse
+from ..parameters.robot_settings import RobotSettings
 from ..ros import require_ros
 from .options import add_robot_options, number_between, robot_values
 
@@ -92,8 +92,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _start(arm: Arm, robot: dict[str, object], arguments: argparse.Namespace) -> Array:
     if arguments.live:
         require_ros()
-        from ..control.survey import survey
-        from ..ros.listening import listen
+        from ..ros.tools.listening import listen
+        from ..ros.tools.live_check import survey
 
         found = survey(listen(arguments.namespace, arguments.topic, None, robot, 0.3))
         if any(joint.position is None for joint in found.joints):

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from ..errors import ArgumentError
 from ..files import require_new, write_new
-from ..learning import report
-from ..learning.identification import identify
-from ..learning.samples import samples_of
-from ..learning.training import train
-from ..parameters import parse
-from ..recording.log import Log, Series
-from ..recording.reading import read_log
-from ..robot.settings import FORMAT_VERSION, RobotSettings
-from ..robot.setup import described_arm
+from ..identification import report
+from ..identification.fit import identify
+from ..identification.samples import samples_of
+from ..identification.training import train
+from ..logs.log import Log, Series
+from ..logs.reading import read_log
+from ..parameters.arm import described_arm
+from ..parameters.declarations import parse
+from ..parameters.robot_settings import FORMAT_VERSION, RobotSettings
 from .options import add_log_options, anchored, logged_robot
 from .reporting import ProgressLine
 from .tables import print_sections, table

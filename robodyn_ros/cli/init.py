@@ -13,12 +13,12 @@ from ..control.settings import ControllerSettings
 from ..demos.staging import working_pose
 from ..description import examine
 from ..files import write_new
-from ..parameters import Declaration, declarations, is_set, parse
-from ..robot.doubts import armature_warning
-from ..robot.settings import FORMAT_VERSION, RobotSettings
-from ..robot.setup import Arm, described_arm
+from ..parameters.arm import Arm, described_arm
+from ..parameters.declarations import Declaration, declarations, is_set, parse
+from ..parameters.robot_settings import FORMAT_VERSION, RobotSettings
+from ..parameters.simulator_settings import SimulatorSettings
+from ..robot.warnings import armature_warning
 from ..ros import CONTROLLER, SIMULATOR
-from ..simulation.settings import SimulatorSettings
 from .options import add_robot_options, anchored, robot_values
 
 _HEAD = """\

@@ -7,9 +7,9 @@ from importlib import import_module
 from textwrap import fill
 
 from ..control.settings import ControllerSettings
-from ..parameters import declarations
+from ..parameters.declarations import declarations
+from ..parameters.simulator_settings import SimulatorSettings
 from ..ros import interface, require_ros
-from ..simulation.settings import SimulatorSettings
 from .reporting import reporting
 
 
@@ -29,9 +29,9 @@ def _run(node: str, settings: type) -> int:
             print(_usage(program, settings, getattr(interface, node.upper())))
             return 0
         require_ros()
-        from ..ros.running import Process, Stopped
+        from ..ros.transport.running import Process, Stopped
 
-        run: Callable[[Process], None] = import_module(f"..ros.{node}", __package__).run
+        run: Callable[[Process], None] = import_module(f"..ros.{node}.node", __package__).run
         with Process(words) as process, suppress(Stopped):
             run(process)
         return 0

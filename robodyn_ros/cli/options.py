@@ -7,8 +7,8 @@ from typing import Any
 
 from ..description import BUNDLED, examine, load_model_from_text
 from ..errors import ArgumentError
-from ..parameters import is_set
-from ..robot.setup import likely_tool, xacro_arguments
+from ..parameters.arm import likely_tool, xacro_arguments
+from ..parameters.declarations import is_set
 
 
 def add_robot_options(parser: argparse.ArgumentParser) -> None:

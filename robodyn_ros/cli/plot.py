@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from ..files import require_new, unused, write_new
-from ..parameters import parse
-from ..recording.log_plot import log_report
-from ..recording.reading import read_log
-from ..robot.settings import RobotSettings
-from ..robot.setup import described_arm
+from ..logs.log_plot import log_report
+from ..logs.reading import read_log
+from ..parameters.arm import described_arm
+from ..parameters.declarations import parse
+from ..parameters.robot_settings import RobotSettings
 from .options import add_log_options, logged_robot
 from .reporting import ProgressLine
 from .tables import print_sections

@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_ros()
-    from ..recording.bag_writer import BagWriter
-    from ..ros.recorder import record
+    from ..logs.bag_writer import BagWriter
+    from ..ros.tools.recorder import record
 
     folder = Path(arguments.folder or arguments.out or unused(Path("robodyn_log")))
     bag, topics = (

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..control.goals import JointGoal
+from ..control.planning.goals import JointGoal
 from ..errors import ArgumentError
+from ..logs.reading import read_log
 from ..motion import Waypoints
-from ..recording.reading import read_log
 from ..ros import require_ros
 
 
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     points = Waypoints(motion.times - motion.times[0], motion.position, velocities)
     points.require_sound()
     require_ros()
-    from ..ros.sending import send
+    from ..ros.tools.sending import send
 
     send(JointGoal(motion.names, points), arguments.namespace)
     print(f"The arm moves for {points.times[-1]:g} s. Calling ~/enable with false stops it.")

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import ArgumentError
-from ..parameters import parse
-from ..recording.reading import read_log
-from ..recording.replay import replay
-from ..recording.viewer import Viewer, require_viewer
-from ..robot.settings import RobotSettings
-from ..robot.setup import Arm, described_arm
+from ..logs.reading import read_log
+from ..parameters.arm import Arm, described_arm
+from ..parameters.declarations import parse
+from ..parameters.robot_settings import RobotSettings
 from ..ros import require_ros
+from ..viewer.replay import replay
+from ..viewer.viewer import Viewer, require_viewer
 from .options import add_log_options, logged_robot, number_between
 from .reporting import ProgressLine
 
@@ -48,9 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _watch(arguments: argparse.Namespace) -> int:
     require_ros()
-    from ..ros.configured import latched_description
-    from ..ros.running import Process, Stopped
-    from ..ros.watching import watch
+    from ..ros.tools.watching import watch
+    from ..ros.transport.configured import latched_description
+    from ..ros.transport.running import Process, Stopped
 
     with Process() as process, suppress(Stopped):
         node = process.create_listener("robodyn_view", arguments.namespace)

@@ -40,6 +40,13 @@ class _Module:
         self.constants: dict[float, int] = {}
         self._pieces = {block: _cut(block) for block in blocks(program.steps)}
         pieces = [piece for cut in self._pieces.values() for piece in cut]
+        # Memory changes only at a block's end, so each of its pieces loads for itself.
+        self.loads = {
+            piece: loads
+            for block, cut in self._pieces.items()
+            for loads in [{index for index in block.nodes if program.nodes[index][0] == "load"}]
+            for piece in cut
+        }
         self._names = {piece: f"@piece{number}" for number, piece in enumerate(pieces)}
         self.slots = {index: lanes * slot for index, slot in self._allot().items()}
 
@@ -67,8 +74,10 @@ class _Module:
         nodes, own = self.program.nodes, set(piece.nodes)
         used = [r for index in piece.nodes for r in nodes[index][1:]]
         for index in map(abs, used + [r for store in piece.stores for r in store]):
-            kind = nodes[index][0]
-            if kind == "variable" or (kind not in LEAVES and index not in own):
+            node = nodes[nodes[index][1] if index in self.loads[piece] else index]
+            if node[0] == "cell":
+                yield from filter(None, node[3:])
+            elif node[0] == "variable" or (node[0] not in LEAVES and index not in own):
                 yield index
 
     def text(self) -> str:
@@ -85,7 +94,7 @@ class _Module:
     def _driver(self) -> str:
         code = Instructions(self.lanes, self.constants)
         size, columns = max(self.slots.values(), default=0) + self.lanes, self.program.columns
-        on_heap = 8 * size > _STACK
+        on_heap = 8 * size > _STACK and not self.program.memories  # whose callers allocate nothing
         # The last group of columns overlaps the one before it, so that no lane is out of bounds.
         last = max(0, columns - self.lanes)
         code.lines += [
@@ -130,9 +139,10 @@ class _Module:
 class _Piece:
     def __init__(self, module: _Module, piece: Block) -> None:
         self._program, self._slots, self._piece = module.program, module.slots, piece
+        self._loads = module.loads[piece]
         self._code = Instructions(module.lanes, module.constants)
         self._values: dict[int, str] = {}
-        self._arrays: dict[int, str] = {}
+        self._arrays: dict[tuple[int, int], str] = {}
 
     def text(self) -> str:
         code, nodes = self._code, self._program.nodes
@@ -142,17 +152,21 @@ class _Piece:
                 code.store(self._values[index], "%scratch", self._slots[index])
         # A variable may be both read and assigned, so its readers go first.
         for _, reference in self._piece.stores:
-            if nodes[abs(reference)][0] == "variable":
+            if nodes[abs(reference)][0] == "variable" or abs(reference) in self._loads:
                 self._value(reference)
         for target, reference in self._piece.stores:
             if nodes[target][0] == "variable":
                 code.store(self._value(reference), "%scratch", self._slots[target])
+            elif nodes[target][0] == "cell":
+                code.store(self._value(reference), *self._place(target))
             else:
                 self._output(self._value(reference), *nodes[target][1:])
         return "\n".join([*code.lines, "ret void"])
 
     def _compute(self, operation: str, *references: int) -> str:
         code = self._code
+        if operation == "load":
+            return code.load(*self._place(references[0]), changes=True)
         if operation == "add" and references[1] < 0:
             return code.binary("fsub", self._value(references[0]), self._value(-references[1]))
         operands = [self._value(reference) for reference in references]
@@ -180,6 +194,8 @@ class _Piece:
             return code.constant(-node[1] if reference < 0 else node[1])
         if reference < 0:
             return code.negate(self._value(-reference))
+        if reference in self._loads:
+            return self._compute(*node)
         if node[0] == "column":
             return code.lane_numbers(code.emit("sitofp i64 %column to double"))
         if node[0] == "input":
@@ -188,12 +204,29 @@ class _Piece:
             return code.load(self._array(node[1]), offset, shared=shared)
         return code.load("%scratch", self._slots[reference], changes=node[0] == "variable")
 
-    def _array(self, number: int) -> str:
-        if number not in self._arrays:
-            code = self._code
-            entry = code.emit(f"getelementptr double*, double** %arrays, i64 {number}")
-            self._arrays[number] = code.emit(f"load double*, double** {entry}, !invariant.load !0")
-        return self._arrays[number]
+    def _place(self, cell: int) -> tuple[str, int]:
+        _, number, offset, shift = self._program.nodes[cell]
+        return self._array(number, shift), offset
+
+    def _array(self, number: int, shift: int = 0) -> str:
+        """`shift` is the variable that holds an offset, if there is one."""
+        code, key, last = self._code, (number, shift), len(self._program.shapes)
+        if key in self._arrays:
+            return self._arrays[key]
+        if shift:
+            offset = code.emit(f"fptosi double {self._value(shift)} to i64")
+            address = code.emit(
+                f"getelementptr double, double* {self._array(number)}, i64 {offset}"
+            )
+        else:
+            table = "%arrays"
+            if number > last:
+                table = code.emit(f"bitcast double* {self._array(last)} to double**")
+                number -= last + 1
+            entry = code.emit(f"getelementptr double*, double** {table}, i64 {number}")
+            address = code.emit(f"load double*, double** {entry}, !invariant.load !0")
+        self._arrays[key] = address
+        return address
 
     def _output(self, value: str, number: int, offset: int) -> None:
         code, columns, base = self._code, self._program.columns, self._array(number)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import ir, jit, runtime, threads
 from .arguments import Array, conform, require_finite
@@ -56,14 +57,17 @@ class NativeCode:
         return jit.MachineCode(text, optimise=self._operations < _QUICK_BUILD)
 
     def bind(self, parameters: Array) -> Callable[..., Any]:
+        return self.entry(parameters, partial(self._convert, parameters))
+
+    def entry(self, parameters: NDArray[Any], fallback: "partial[Any]") -> Callable[..., Any]:
+        """`fallback` takes the calls that the entry point does not, with that as `entry`."""
         program = self._program
-        fallback = partial(self._convert, parameters)
         header = [self._single.address("body"), id(fallback), runtime.data_address(parameters)]
         header += [len(program.arguments), len(program.results)]
         for shape, size in zip(program.shapes, self._sizes, strict=True):
             header += [len(shape), size, *(*shape, 0, 0)[:2]]
         table = np.array(header, dtype=np.uint64).view(_Table)
-        table.owners = (fallback,)
+        table.owners = fallback, parameters, self
         function = runtime.entry_point()(table)
         # Weak, since the control loop collects no cycles.
         fallback.keywords["entry"] = weakref.ref(function)

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from ..scalar import Scalars, Symbol
 from ..scalar.graph import LEAVES, Block, Graph, Node, Step
+from ..scalar.memory import Cells
 
 Shape: TypeAlias = tuple[int, ...]
 Steps: TypeAlias = Sequence[Step]
@@ -24,6 +25,7 @@ class Program:
     results: tuple[Shape, ...]
     parameters: int
     columns: int
+    memories: int = 0  # numbered after the parameters, which then hold their addresses
 
     @property
     def shapes(self) -> list[Shape]:
@@ -45,12 +47,14 @@ def trace(
     results: Sequence[Shape],
     parameters: int = 0,
     columns: int | None = None,
+    memories: Sequence[bool] = (),
 ) -> Program:
     """Record `function(parameters, *arguments) -> results`, each a flat sequence of scalars.
 
     Arguments are checked at each call and may have a batch axis; parameters are bound once.
     With `columns`, every result is a matrix of that many columns, and `function` takes a column's
     index as its last argument and returns that column. The columns are then computed in SIMD lanes.
+    With `memories`, the parameters are a `Memory` for each. The flag says that it is only read.
     """
     graph = Graph()
 
@@ -58,7 +62,9 @@ def trace(
         return [graph.symbol(kind, number, i) for i in range(size)]
 
     with _without_garbage_collection():
-        inputs = [array("input", len(arguments) + len(results), parameters)]
+        last = len(arguments) + len(results)
+        cells = [Cells(graph, last + 1 + k, constant=flag) for k, flag in enumerate(memories)]
+        inputs: list[Sequence[object]] = [cells or array("input", last, parameters)]
         inputs += [array("input", n, math.prod(s)) for n, s in enumerate(arguments.values())]
         values = function(*inputs, *([] if columns is None else [graph.symbol("column")]))
         outputs = []
@@ -67,7 +73,8 @@ def trace(
             outputs += array("output", number, len(result))
         graph.assign(outputs, [x for result in values for x in result])
         _prune(graph, [x.reference for x in outputs])
-    return Program(graph.nodes, graph.steps, arguments, tuple(results), parameters, columns or 0)
+    shapes = arguments, tuple(results)
+    return Program(graph.nodes, graph.steps, *shapes, parameters, columns or 0, len(memories))
 
 
 @contextmanager
@@ -105,12 +112,14 @@ def _prune(graph: Graph, outputs: list[int]) -> None:
             sources.setdefault(variable, []).append(reference)
     live: set[int] = set()
     pending = outputs + flow_flags(graph.steps)
+    pending += [target for target in sources if graph.nodes[target][0] == "cell"]
     while pending:
         index = abs(pending.pop())
         if index not in live:
             live.add(index)
             node = graph.nodes[index]
             pending += sources.get(index, ()) if node[0] in LEAVES else node[1:]
+            pending += node[3:] if node[0] == "cell" else ()
     for block in blocks(graph.steps):
         block.nodes = [index for index in block.nodes if index in live]
         block.stores = [store for store in block.stores if store[0] in live]

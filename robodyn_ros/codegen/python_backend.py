@@ -22,12 +22,21 @@ _FORMS = {
     "sin": "math.sin({})",
     "cos": "math.cos({})",
     "atan2": "math.atan2({}, {})",
+    "load": "{}",
+}
+# Work on memory must not stop half way, so it gets a NaN where machine code does.
+_UNRAISING = _FORMS | {
+    "div": "{0} / {1} if {1} else nan",
+    "round": "float(round({0})) if abs({0}) < inf else nan",
+    "sqrt": "math.sqrt({0}) if {0} >= 0 else nan",
+    "sin": "math.sin({0}) if abs({0}) < inf else nan",
+    "cos": "math.cos({0}) if abs({0}) < inf else nan",
 }
 
 
 def source(program: Program) -> str:
     """A function of flat lists, numbered as the program's arrays, that fills its results."""
-    nodes = program.nodes
+    nodes, forms = program.nodes, _UNRAISING if program.memories else _FORMS
 
     def operand(reference: int) -> str:
         node = nodes[abs(reference)]
@@ -39,6 +48,8 @@ def source(program: Program) -> str:
             case "output":
                 index = f"{node[2] * program.columns} + column" if program.columns else node[2]
                 text = f"a{node[1]}[{index}]"
+            case "cell":
+                text = f"a{node[1]}[{node[2]}{f' + int(x{node[3]})' if node[3] else ''}]"
             case "column":
                 text = "column"
             case _:
@@ -59,14 +70,14 @@ def source(program: Program) -> str:
             for index in step.nodes:
                 operation, *operands = nodes[index]
                 assert operation not in LEAVES
-                yield f"{indent}x{index} = {_FORMS[operation].format(*map(operand, operands))}"
+                yield f"{indent}x{index} = {forms[operation].format(*map(operand, operands))}"
             if step.stores:
                 targets, values = (
                     ", ".join(map(operand, s)) for s in zip(*step.stores, strict=True)
                 )
                 yield f"{indent}{targets} = {values}"
 
-    arrays = ", ".join(f"a{number}" for number in range(len(program.shapes) + 1))
+    arrays = ", ".join(f"a{number}" for number in range(len(program.shapes) + 1 + program.memories))
     return "\n".join([f"def body(column, {arrays}):", " pass", *lines(program.steps, " ")])
 
 
@@ -80,6 +91,11 @@ class PythonCode:
 
     def bind(self, parameters: Array) -> Callable[..., Any]:
         return partial(self._call, parameters.tolist())
+
+    def on_memories(self, memories: list[Array], *arguments: Array) -> Array:
+        result = np.empty(self._results[0])
+        self._body(0, *(x.data for x in (*arguments, result)), None, *(x.data for x in memories))
+        return result
 
     def _call(self, parameters: list[float], *values: object) -> Array | tuple[Array, ...]:
         arrays, rows = conform(self._arguments, values)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import jit
-from .arguments import LARGEST, Array
+from .arguments import LARGEST
 from .instructions import literal
 
 MAX_ARRAYS = 24  # of one kernel, with its parameters
@@ -49,7 +49,7 @@ def compiled(file: str, **values: object) -> jit.MachineCode:
     return code
 
 
-def data_address(array: Array) -> int:
+def data_address(array: "np.ndarray[Any, Any]") -> int:
     return ctypes.c_size_t.from_address(id(array) + _DATA).value
 
 

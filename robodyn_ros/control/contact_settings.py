@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Choice, Flag, Number, Numbers, Text, parameter
-from ..robot.settings import NOT_NEGATIVE, POSITIVE, PerJoint
+from ..parameters.declarations import Choice, Flag, Number, Numbers, Text, parameter
+from ..parameters.robot_settings import NOT_NEGATIVE, POSITIVE, PerJoint
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from ..codegen import Array
 from ..errors import ArgumentError
 from ..motion import State
+from ..parameters.arm import Arm
 from ..robot import recipes
-from ..robot.setup import Arm
 
 _LARGEST = 1e9
 

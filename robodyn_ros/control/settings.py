@@ -2,8 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Choice, Flag, Names, Number, Numbers, Text, parameter
-from ..robot.settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
+from ..parameters.declarations import Choice, Flag, Names, Number, Numbers, Text, parameter
+from ..parameters.robot_settings import (
+    COMMAND_FORMS,
+    NOT_NEGATIVE,
+    POSITIVE,
+    PerJoint,
+    RobotSettings,
+)
 from .contact_settings import Collision, Guide, Hybrid, Impedance, Observer, Sensor
 
 

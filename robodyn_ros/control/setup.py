@@ -1,33 +1,42 @@
 """The controller's parameters, checked against the arm and turned into the law's numbers."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..codegen import Array
-from ..errors import ArgumentError, unknown_name
-from ..learning.residual import Residual, read_residual
-from ..motion.envelope import Envelope
-from ..robot.settings import Payload, PerJoint
-from ..robot.setup import Arm
+from ..codegen.records import blank
+from ..errors import ArgumentError, ModelError, unknown_name
+from ..motion.limits import Limits
+from ..parameters.arm import Arm
+from ..parameters.residual import Residual, read_residual
+from ..parameters.robot_settings import Payload, PerJoint
 from .contact_settings import Sensor
-from .laws.terms import JointSettings, LawSettings, ToolSettings
 from .sensor import attachment
 from .settings import ControllerSettings
+from .step import context
+from .step.codes import Law
+from .step.settings import Settings, Structure
 
-_SPEED_MARGIN = 1.1
 _RISE_TIME = 0.01  # s from no torque to the effort limit, at the default rate
-_DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.
-_FASTEST_MODE = 70.0  # rad/s. Only light modes get there, and they need little torque.
-_DELAY_MARGIN = 0.64  # bandwidth times delay at which a critically damped loop turns unstable
+_UNLIMITED = 1e9
 
 _read_once = cache(read_residual)  # a new file must not reach a running arm with a change of gain
 
 
+class Tuning(NamedTuple):
+    """What may change while the step runs."""
+
+    numbers: Array  # the step's settings
+    sensor: Sensor
+    payload: Payload
+
+
 def safe_bandwidth(period: float, delay: float) -> float:
-    """A third of the stability limit. Holding a torque for a period delays it by half of one."""
-    return _DELAY_MARGIN / 3 / (delay + period / 2)
+    safe: Any = context.safe_bandwidth(period, delay)  # a float, as its arguments are
+    return float(safe)
 
 
 def gain_warning(
@@ -35,7 +44,7 @@ def gain_warning(
 ) -> str | None:
     """Words for gains that are too high for the measured period and the stated delay."""
     gains, safe = settings.gains, safe_bandwidth(period, settings.delay)
-    bandwidth = _bandwidth(gains.bandwidth, period, settings.delay)
+    bandwidth = gains.bandwidth or min(context.DEFAULT_BANDWIDTH, safe)
     M = arm.carrying(settings.payload).mass_matrix(posture)[np.ix_(arm.v_indices, arm.v_indices)]
 
     def per_inertia(name: str, given: PerJoint) -> float:
@@ -55,32 +64,9 @@ def gain_warning(
     )
 
 
-def _bandwidth(given: float | None, period: float, delay: float) -> float:
-    return given or min(_DEFAULT_BANDWIDTH, safe_bandwidth(period, delay))
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """What may change while the loop runs, in a form that the loop takes without any work."""
-
-    parameters: Array  # of the law's kernel
-    bandwidth: float | None
-    delay: float
-    mode: str
-    reaction: str  # to a collision
-    sensor: Sensor
-    payload: Payload
-
-    def bandwidth_at(self, period: float) -> float:
-        return _bandwidth(self.bandwidth, period, self.delay)
-
-    def fastest_at(self, period: float) -> float:
-        return min(_FASTEST_MODE, safe_bandwidth(period, self.delay))
-
-
-def envelope_of(arm: Arm, settings: ControllerSettings) -> Envelope:
+def limits_of(arm: Arm, settings: ControllerSettings) -> Limits:
     limits, given = [body.limits for body in arm.bodies], settings.limits
-    return Envelope(
+    return Limits(
         arm.names,
         np.array([x.lower for x in limits]),
         np.array([x.upper for x in limits]),
@@ -142,84 +128,108 @@ def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
                 raise ArgumentError(f"sensor.{name}: {error}") from None
 
 
-def _tool_settings(settings: ControllerSettings) -> list[float]:
+def structure_of(arm: Arm, settings: ControllerSettings) -> Structure:
+    drives, cartesian = settings.output == "drive_setpoints", False
+    with suppress(ModelError, ArgumentError):  # for which the Cartesian modes are refused
+        arm.require_tool("a Cartesian mode")
+        arm.robot._compiled.require_mass()
+        cartesian = not drives
+    flags = settings.law == "computed_torque", bool(settings.robot_adds_gravity), drives
+    return Structure(arm.joints, arm.tool, cartesian, *flags, bool(settings.residual))
+
+
+def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
+    require_complete(settings)
+    _require_possible(arm, settings)
+    arm.per_joint("move.posture", settings.move.posture, 0.0)
+    for name, _ in (*settings.constraints.trajectory, *settings.constraints.goal):
+        if name not in arm.names:
+            raise ArgumentError(f"constraints: {unknown_name('joint', name, arm.names)}")
+    gains, faults, payload = settings.gains, settings.faults, settings.payload
+    numbers, record = blank(Settings, structure_of(arm, settings).sizes(arm.model))
+    own = settings.mode == "joint" and ":" in settings.law
+    _fill(
+        record,
+        model=arm.carrying(payload)._compiled.model.parameters(),
+        law=Law.OWN if own else Law[settings.mode.upper()],
+        bandwidth=gains.bandwidth or 0.0,
+        delay=settings.delay,
+        damping_ratio=gains.damping_ratio,
+        integral=gains.integral,
+        feedforward=settings.feedforward,
+        state_timeout=faults.state_timeout,
+        tracking_time=faults.tracking_time,
+        speed_time=faults.speed_time,
+        saturation_time=faults.saturation_time,
+        position_margin=faults.position_margin,
+        checks_gravity=faults.check_gravity and settings.output != "drive_setpoints",
+        guards=settings.collision.reaction != "none",
+        yields=settings.collision.reaction == "yield",
+        observer_bandwidth=settings.observer.bandwidth,
+        uses_efforts=settings.observer.torque == "effort",
+        uses_sensor=settings.sensor.use,
+        sensor_timeout=settings.sensor.timeout,
+        guide_friction=settings.guide.friction,
+        own_mass=0.0 if payload.robot_adds_weight else payload.mass,
+        own_centre=payload.com,
+    )
+    _fill_tool(record["tool"], settings)
+    _fill_joints(record["joints"], arm, settings)
+    return Tuning(
+        np.nan_to_num(numbers, posinf=_UNLIMITED, neginf=-_UNLIMITED), settings.sensor, payload
+    )
+
+
+def _fill(record: Any, **values: object) -> None:
+    for name, value in values.items():
+        record[name] = value
+
+
+def _fill_tool(record: Any, settings: ControllerSettings) -> None:
     soft, stiff, hybrid = settings.impedance, settings.hybrid, settings.mode == "hybrid"
     spring = stiff if hybrid else soft
-    tool = ToolSettings(
-        in_tool_axes=float(soft.axes == "tool"),
+    _fill(
+        record,
+        stiffness=[*np.full(3, spring.stiffness), *np.full(3, spring.rotational_stiffness)],
+        in_tool_axes=soft.axes == "tool",
         damping_ratio=1.0 if hybrid else soft.damping_ratio,
         max_shift=stiff.max_force / stiff.stiffness if hybrid else soft.max_error,
         max_turn=soft.max_rotation_error,
-        has_posture=float(soft.posture is not None),
+        has_posture=soft.posture is not None,
         posture_bandwidth=soft.posture_bandwidth,
-        regulating=float(hybrid),
+        regulating=hybrid,
         force_bandwidth=stiff.force_bandwidth,
         approach_speed=stiff.approach_speed,
         travel=stiff.travel,
         max_force=stiff.max_force,
         friction=stiff.friction,
     )
-    return [*tool, *np.full(3, spring.stiffness), *np.full(3, spring.rotational_stiffness)]
 
 
-def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
-    require_complete(settings)
-    _require_possible(arm, settings)
-    gains, faults, payload = settings.gains, settings.faults, settings.payload
-    envelope, effort = envelope_of(arm, settings), effort_limits(arm, settings)
+def _fill_joints(record: Any, arm: Arm, settings: ControllerSettings) -> None:
+    gains, limits, effort = settings.gains, limits_of(arm, settings), effort_limits(arm, settings)
     viscous, coulomb = arm.friction(settings.friction)
-    arm.per_joint("move.posture", settings.move.posture, 0.0)
-    for name, _ in (*settings.constraints.trajectory, *settings.constraints.goal):
-        if name not in arm.names:
-            raise ArgumentError(f"constraints: {unknown_name('joint', name, arm.names)}")
-    turns = np.array([body.joint.periodic for body in arm.bodies])
-    margin = arm.per_joint("guide.margin", settings.guide.margin, np.where(turns, 0.15, 0.02))
-    guide_damping = effort * np.where(turns, 0.04, 0.4)
-    columns = JointSettings(
-        stiffness=arm.per_joint("gains.stiffness", gains.stiffness, -1.0),
-        damping=arm.per_joint("gains.damping", gains.damping, -1.0),
+    turns, each = np.array([body.joint.periodic for body in arm.bodies]), arm.per_joint
+    margin = each("guide.margin", settings.guide.margin, np.where(turns, 0.15, 0.02))
+    residual, damping = residual_of(arm, settings), effort * np.where(turns, 0.04, 0.4)
+    _fill(
+        record,
+        stiffness=each("gains.stiffness", gains.stiffness, -1.0),
+        damping=each("gains.damping", gains.damping, -1.0),
         integral_limit=gains.integral_limit * effort * (gains.integral > 0),
         viscous=viscous,
         coulomb=coulomb,
         effort=effort,
         effort_rate=effort_rates(arm, settings),
-        speed=_SPEED_MARGIN * envelope.velocity,
-        lower=envelope.lower,
-        upper=envelope.upper,
-        tracking_error=arm.per_joint("faults.tracking_error", faults.tracking_error, 0.0),
-        margin=np.clip((envelope.upper - envelope.lower) / 4, 1e-6, margin),
-        collision=arm.per_joint(
-            "collision.threshold", settings.collision.threshold, 0.045 * effort
-        ),
-        posture=arm.per_joint("impedance.posture", settings.impedance.posture, 0.0),
-        guide_damping=arm.per_joint("guide.damping", settings.guide.damping, guide_damping),
-    )
-    own_mass = 0.0 if payload.robot_adds_weight else payload.mass
-    common = LawSettings(
-        damping_ratio=gains.damping_ratio,
-        integral=gains.integral,
-        feedforward=float(settings.feedforward),
-        tracking_time=faults.tracking_time,
-        speed_time=faults.speed_time,
-        saturation_time=faults.saturation_time,
-        position_margin=faults.position_margin,
-        observer_bandwidth=settings.observer.bandwidth,
-        guide_friction=settings.guide.friction,
-        own_mass=own_mass,
-        com_x=payload.com[0],
-        com_y=payload.com[1],
-        com_z=payload.com[2],
-    )
-    loaded = arm.carrying(payload)._compiled.model.parameters()
-    by_joint = np.transpose(columns).ravel()
-    residual = residual_of(arm, settings)
-    learnt = residual.numbers.ravel() if residual else np.empty(0)
-    return Tuning(
-        np.concatenate([np.array(loaded), common, _tool_settings(settings), by_joint, learnt]),
-        gains.bandwidth,
-        settings.delay,
-        settings.mode,
-        settings.collision.reaction,
-        settings.sensor,
-        payload,
+        velocity=limits.velocity,
+        acceleration=limits.acceleration,
+        deceleration=limits.deceleration,
+        lower=limits.lower,
+        upper=limits.upper,
+        margin=np.clip((limits.upper - limits.lower) / 4, 1e-6, margin),
+        tracking_error=each("faults.tracking_error", settings.faults.tracking_error, 0.0),
+        collision=each("collision.threshold", settings.collision.threshold, 0.045 * effort),
+        posture=each("impedance.posture", settings.impedance.posture, 0.0),
+        guide_damping=each("guide.damping", settings.guide.damping, damping),
+        network=residual.numbers if residual else 0.0,
     )

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.goals import PathGoal
+from ..control.planning.goals import PathGoal
 from ..errors import ArgumentError
+from ..logs.plotting import Curve, Panel, figure
 from ..motion import Spline, State, Waypoints
 from ..motion.poses import pose_of
-from ..recording.plotting import Curve, Panel, figure
-from ..simulation.rig import Rig
+from ..rig import Rig
 from .staging import Scene
 from .steps import Starter, advance, say, tool_poses
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..codegen import Array
-from ..recording.plotting import Curve, Panel, figure
+from ..logs.plotting import Curve, Panel, figure
 from .staging import Scene
 from .steps import Starter, advance, bearable_force, freest_axes, say, tool_levers, tool_poses
 

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from ..control.goals import JointGoal
+from ..control.planning.goals import JointGoal
 from ..errors import RobodynError
-from ..learning import report
-from ..learning.excitation import excitation
-from ..learning.fitted import load_fitted
-from ..learning.identification import identify
-from ..learning.samples import samples_of
-from ..learning.seeds import IKSeeds
-from ..learning.training import train
+from ..identification import report
+from ..identification.excitation import excitation
+from ..identification.fit import identify
+from ..identification.fitted import load_fitted
+from ..identification.samples import samples_of
+from ..identification.seeds import IKSeeds
+from ..identification.training import train
+from ..logs.log import Series
+from ..logs.plotting import Curve, Panel, figure
 from ..motion import Waypoints
 from ..motion.retiming import Trajectory
-from ..recording.log import Series
-from ..recording.plotting import Curve, Panel, figure
-from ..simulation.rig import Rig, Trace, Values
+from ..rig import Rig, Trace, Values
 from .staging import Scene
 from .steps import Starter, advance, bearable_mass, move, say, tool_poses
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..control.goals import PoseGoal
+from ..control.planning.goals import PoseGoal
+from ..logs.plotting import Curve, Panel, figure
 from ..motion.poses import pose_of
-from ..recording.plotting import Curve, Panel, figure
 from .staging import Scene
 from .steps import Starter, advance, bearable_mass, move, say, tool_poses
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.goals import PathGoal, WrenchGoal
+from ..control.planning.goals import PathGoal, WrenchGoal
 from ..errors import ArgumentError
+from ..logs.plotting import Curve, Panel, figure
 from ..motion import Waypoints
 from ..motion.poses import pose_of
-from ..recording.plotting import Curve, Panel, figure
 from .staging import Scene
 from .steps import Starter, advance, say, tool_poses
 

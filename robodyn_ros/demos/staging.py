@@ -8,10 +8,10 @@ from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ModelError
 from ..motion import Spline, State
-from ..parameters import is_set, parse
-from ..robot.settings import RobotSettings
-from ..robot.setup import Arm, described_arm
-from ..simulation.rig import Values
+from ..parameters.arm import Arm, described_arm
+from ..parameters.declarations import is_set, parse
+from ..parameters.robot_settings import RobotSettings
+from ..rig import Values
 
 _CANDIDATES = 400
 _LOAD = 0.7  # of the effort limits, where that can be had

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..codegen import Array
-from ..control.goals import JointGoal
+from ..control.planning.goals import JointGoal
 from ..errors import RobodynError
 from ..motion import Spline, State, Waypoints
-from ..simulation.rig import Rig, Trace, Values
+from ..rig import Rig, Trace, Values
 from .staging import Scene
 
 Starter = Callable[[Values, Values], Rig]  # from more parameters of the two nodes

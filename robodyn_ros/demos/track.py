@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.goals import PoseGoal, WrenchGoal
+from ..control.planning.goals import PoseGoal, WrenchGoal
+from ..logs.plotting import Curve, Panel, figure
 from ..motion.poses import pose_of
-from ..recording.plotting import Curve, Panel, figure
-from ..simulation.rig import Rig
+from ..rig import Rig
 from .staging import Scene
 from .steps import Starter, advance, bearable_force, freest_axes, move, say, tool_poses
 

@@ -1,8 +1,8 @@
 """From URDF and xacro to a model, and the bundled robots."""
 
 from .bundled import BUNDLED, BundledRobot
-from .doubts import Doubt, Kind
 from .loading import Examination, examine, load_model, load_model_from_text, urdf_text
+from .warnings import Doubt, Kind
 
 __all__ = [
     "BUNDLED",

@@ -6,10 +6,10 @@ from dataclasses import replace
 from ..model import FLOATING, WORLD, Body, Link, Mimic, Model
 from ..spatial import Inertia, Transform
 from .constraints import Locked, locked_positions, resolve_mimics
-from .doubts import Doubt, Kind
 from .floating import floating_link
 from .frames import snapped
 from .records import Description, JointRecord
+from .warnings import Doubt, Kind
 
 
 def build_model(

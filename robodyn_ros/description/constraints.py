@@ -8,8 +8,8 @@ import numpy as np
 from ..errors import ArgumentError, unknown_name
 from ..model import JointType
 from .capacity import MAX_MAGNITUDE
-from .doubts import Doubt, Kind
 from .records import Coupling, JointRecord
+from .warnings import Doubt, Kind
 
 Locked = Mapping[str, float | Sequence[float]]
 

@@ -13,10 +13,10 @@ from xml.dom import minidom
 from ..errors import ArgumentError, DescriptionError
 from .capacity import MAX_BYTES, MAX_XACRO_EVALUATIONS, TOO_LARGE
 from .document import Element, parse
-from .doubts import Doubt, Kind
 from .packages import find_package
 from .places import Places
 from .text import as_text, read_file
+from .warnings import Doubt, Kind
 
 _ONE_AT_A_TIME = threading.Lock()  # xacro keeps its state in module globals
 _NOWHERE = "/robodyn-missing-package/"

@@ -3,8 +3,8 @@
 from collections.abc import Container
 
 from ..model import FLOATING
-from .doubts import Doubt, Kind
 from .records import Description
+from .warnings import Doubt, Kind
 
 
 def floating_link(

@@ -8,11 +8,11 @@ from ..model import FLOATING, PLANAR, PRISMATIC, REVOLUTE, SPHERICAL, JointType,
 from ..spatial import Transform
 from .attributes import number, numbers, word
 from .document import Element
-from .doubts import Doubt, Kind
 from .frames import with_z_along
 from .parts import Owner, read_origin
 from .records import Coupling, JointRecord
 from .units import doubt_angles, doubt_origin
+from .warnings import Doubt, Kind
 
 _MOTIONS: dict[str, JointType | None] = {
     "revolute": REVOLUTE,

@@ -5,10 +5,10 @@ import numpy as np
 from ..spatial import Matrix
 from .attributes import number, numbers, word
 from .document import Element
-from .doubts import Doubt, Kind
 from .parts import Owner, read_origin
 from .records import LinkRecord
 from .units import doubt_origin
+from .warnings import Doubt, Kind
 
 _ENTRIES = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
 _ROUNDING = 1e-5  # a rod or a plate sits on the bound, and exporters write about six digits

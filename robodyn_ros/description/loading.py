@@ -13,13 +13,13 @@ from .bundled import BUNDLED, bundled_path
 from .closures import add_sidecar, with_declared_closures
 from .constraints import Locked
 from .document import Element, parse, serialise
-from .doubts import Doubt, Kind, issue_warnings
 from .expansion import expand
 from .macros import has_directives, is_definition, remove_xacro, xacro_elements
 from .records import Description
 from .rotors import read_armature
 from .text import as_text, read_file
 from .urdf import read_description, require_robot
+from .warnings import Doubt, Kind, issue_warnings
 
 Source = str | bytes | os.PathLike[str]
 XacroArgs = Mapping[str, object]

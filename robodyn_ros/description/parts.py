@@ -9,8 +9,8 @@ from functools import lru_cache
 from ..spatial import Matrix, Transform, Vector, rotation
 from .attributes import numbers
 from .document import Element
-from .doubts import Doubt, Kind
 from .frames import from_roll_pitch_yaw
+from .warnings import Doubt, Kind
 
 _ATTRIBUTES = {
     "origin": ("xyz", "rpy", "quat_xyzw"),

@@ -3,7 +3,7 @@
 from ..errors import DescriptionError
 from .attributes import number, numbers
 from .document import Element
-from .doubts import Doubt, Kind
+from .warnings import Doubt, Kind
 
 
 def read_armature(robot: Element, doubts: list[Doubt]) -> dict[str, float]:

@@ -4,8 +4,8 @@ import math
 
 from .attributes import number, numbers
 from .document import Element
-from .doubts import Kind
 from .parts import Owner
+from .warnings import Kind
 
 _ONE_TURN, _TWO_TURNS = math.tau + 0.1, 2 * math.tau + 0.1  # a wrist may turn twice each way
 _WIDEST_RANGE = 1080.0  # degrees; a larger limit stands for none

@@ -6,11 +6,11 @@ from typing import TypeVar
 from ..errors import unknown_name
 from .capacity import MAX_LINKS, MAX_MOVING_JOINTS
 from .document import Element
-from .doubts import Doubt, Kind
 from .joints import read_joint
 from .links import read_link
 from .parts import resembles
 from .records import Description, JointRecord, LinkRecord
+from .warnings import Doubt, Kind
 
 Record = TypeVar("Record", LinkRecord, JointRecord)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
-from ..robot.setup import Arm
+from ..parameters.arm import Arm
 from .poses import matrix_of, pose_of, pose_rates, pose_spline, waypoints_of
 from .reaching import Reach
 from .spline import State

@@ -7,7 +7,7 @@ its samples swing past those limits, and a step is more than a limited torque ra
 import numpy as np
 
 from ..codegen import Array
-from .envelope import Envelope
+from .limits import Limits
 from .spline import ROWS, Spline, State
 from .waypoints import MAX_POINTS
 
@@ -19,7 +19,7 @@ _SETTLING = 0.05  # s, at least, for what is missed of the last point
 _CATCHING_UP = 10  # widths of a ramp
 
 
-def inside(motion: Spline, times: Array, envelope: Envelope, offset: Array) -> Spline | None:
+def inside(motion: Spline, times: Array, envelope: Limits, offset: Array) -> Spline | None:
     """Through the states of `motion` at `times`, under the limits of velocity and acceleration.
 
     None if that takes it far from `motion`. It may fail to make up `offset`, by which the first

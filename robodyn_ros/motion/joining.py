@@ -6,7 +6,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
-from .envelope import Envelope
+from .limits import Limits
 from .spline import ROWS, Spline, State
 from .waypoints import Waypoints, segments_through, starting_from
 
@@ -17,7 +17,7 @@ _PEAK_SPEED, _PEAK_ACCELERATION = 1.875, 5.7735  # of a quintic of unit length a
 _SHORTEST_MOVE = 0.1  # s
 
 
-def follow(points: Waypoints, start: State, time: float, envelope: Envelope) -> Spline:
+def follow(points: Waypoints, start: State, time: float, envelope: Limits) -> Spline:
     """From `start` at `time` through the points that come later, then to rest."""
     ahead = points.times > time + _INSTANT
     if not ahead.any():
@@ -46,7 +46,7 @@ def follow(points: Waypoints, start: State, time: float, envelope: Envelope) -> 
     return literal + fade
 
 
-def _ending_at_rest(points: Waypoints, start: State | None, envelope: Envelope) -> Spline:
+def _ending_at_rest(points: Waypoints, start: State | None, envelope: Limits) -> Spline:
     segments, last = segments_through(points, start, may_rest=True)
     spline = Spline.ending_at(points.times, segments, last.q)
     if np.abs(last.v).max() < 1e-6:
@@ -54,7 +54,7 @@ def _ending_at_rest(points: Waypoints, start: State | None, envelope: Envelope) 
     return spline.then(envelope.stop(last, spline.end))
 
 
-def _fade(offset: State, time: float, envelope: Envelope) -> Spline:
+def _fade(offset: State, time: float, envelope: Limits) -> Spline:
     gentle = 0.25 * envelope.deceleration  # it adds to the goal's own acceleration
     needed = np.sqrt(_PEAK_ACCELERATION * abs(offset.q) / gentle) + 4 * abs(offset.v) / gentle
     if needed.max() < 1e-3:
@@ -63,7 +63,7 @@ def _fade(offset: State, time: float, envelope: Envelope) -> Spline:
     return Spline.move(offset, np.zeros_like(offset.q), time, max(needed.max(), 0.02))
 
 
-def move_to(goal: Array, start: State, time: float, envelope: Envelope) -> Spline:
+def move_to(goal: Array, start: State, time: float, envelope: Limits) -> Spline:
     """The quickest single quintic, within a tenth, that keeps the envelope."""
     distance = np.abs(goal - start.q)
     duration = max(

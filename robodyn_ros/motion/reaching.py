@@ -4,8 +4,8 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
+from ..parameters.arm import Arm
 from ..robot.ik import IKResult, Solver
-from ..robot.setup import Arm
 from ..spatial import rotation
 from .poses import pose_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..codegen import Array
-from .envelope import Envelope
+from .limits import Limits
 from .waypoints import Waypoints
 
 _SAMPLE_PERIOD = 0.01  # s
@@ -11,7 +11,7 @@ _STILL = 2e-3  # rad or m from the first or the last position
 _HEADROOM = 0.8  # of the velocity and acceleration limits
 
 
-def smoothed(trail: Array, width: float, envelope: Envelope) -> Waypoints | None:
+def smoothed(trail: Array, width: float, envelope: Limits) -> Waypoints | None:
     """From rest to rest, and slowed if it must be. None if the arm has not moved.
 
     `trail` has rows of the time and the positions, and `width` is that of a Gaussian, in s.

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..codegen import Array
-from .envelope import Envelope
 from .joining import NEAR
+from .limits import Limits
 from .spline import Spline, State
 from .waypoints import Waypoints
 
@@ -23,7 +23,7 @@ _GRACE = 0.04  # s past its last point in which the next goal may still come
 class Stream:
     """Remembers the last point, since the reference may lag behind a stream that turns sharply."""
 
-    def __init__(self, envelope: Envelope) -> None:
+    def __init__(self, envelope: Limits) -> None:
         self._envelope = envelope
         self._gentle = replace(envelope, acceleration=envelope.deceleration)
         self._last: tuple[float, Array] | None = None

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..codegen import Kernel, Program, Shape, as_floats, trace
+from ..codegen.procedure import Procedure
 from ..errors import ArgumentError
 from ..model import Model
 from ..scalar import Scalars
@@ -34,6 +35,7 @@ class Kernels:
         self.backend = backend
         self._geometry = geometry
         self._built: dict[Hashable, Kernel] = {}
+        self._procedures: dict[Hashable, Procedure] = {}
         self._lock = threading.Lock()
 
     def kernel(self, write: Callable[..., Recipe], *options: Hashable) -> Kernel:
@@ -46,6 +48,13 @@ class Kernels:
                     program = self._trace(recipe)
                     self._built[key] = Kernel(program, self.backend, lockstep=recipe.lockstep)
         return self._built[key]
+
+    def procedure(self, write: Callable[..., Program], *options: Hashable) -> Procedure:
+        """Likewise, for a program that works on memory."""
+        with self._lock:
+            if (key := (write, options)) not in self._procedures:
+                self._procedures[key] = Procedure(write(self._geometry, *options), self.backend)
+            return self._procedures[key]
 
     def program(self, write: Callable[..., Recipe], *options: Hashable) -> Program:
         return self._trace(write(self._geometry, *options))

@@ -1,6 +1,7 @@
 """The nodes: the only importers of rclpy and of message types."""
 
 import re
+from importlib import import_module
 
 from ..errors import RobodynError
 
@@ -21,9 +22,8 @@ class NoRosError(RobodynError):
 
 def require_ros() -> None:
     try:
-        import rclpy.node  # noqa: F401
-
-        from . import simulator  # noqa: F401  (which needs every message package)
+        for module in "rclpy.node", ".simulator.node":
+            import_module(module, __name__)
     except (ImportError, OSError) as error:
         cause = str(error).partition("\n")[0]
         raise NoRosError(

@@ -56,6 +56,7 @@ CONTROLLER = (
     End("~/guided_trajectory", "out", _MOTION, "The last motion in guide mode, smoothed. Latched."),
     End("~/enable", "service", _SWITCH, "Starts to command, or brakes and holds"),
     End("~/pause", "service", _SWITCH, "Stops on the path, or goes on"),
+    End("~/stop", "service", _TRIGGER, "Brakes, and takes the next goal"),
     End("~/reset_fault", "service", _TRIGGER, "Ends a fault"),
     End("~/tare", "service", _TRIGGER, "Takes the present wrench as none"),
     End("~/replay", "service", _TRIGGER, "Repeats the guided motion. Says how many s that takes."),

@@ -11,14 +11,14 @@ from ..control.settings import ControllerSettings
 from ..control.setup import require_complete
 from ..description import load_model_from_text
 from ..errors import ArgumentError, unknown_name
-from ..parameters import declarations, parse
-from ..robot.parameter_files import values_for
-from ..robot.settings import RobotSettings
-from ..robot.setup import described_arm, description_of
-from ..simulation.rig import SIMULATED, Values
+from ..parameters.arm import described_arm, description_of
+from ..parameters.declarations import declarations, parse
+from ..parameters.files import values_for
+from ..parameters.robot_settings import RobotSettings
+from ..rig import SIMULATED, Values
 from . import CONTROLLER, SIMULATOR, full_name, joint_topic
-from .arguments import Arguments
-from .isolation import local_environment
+from .transport.arguments import Arguments
+from .transport.isolation import local_environment
 
 Given = Mapping[str, str]  # launch arguments; an empty one is not set
 

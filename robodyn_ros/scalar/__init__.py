@@ -6,7 +6,11 @@ from .functions import (
     atan2,
     clip,
     cos,
+    differs,
     dot,
+    either,
+    equals,
+    every,
     is_zero,
     less,
     magnitude,
@@ -19,6 +23,7 @@ from .functions import (
     where_each,
 )
 from .graph import Scalar, Scalars, Symbol
+from .memory import when
 
 __all__ = [
     "Scalar",
@@ -27,8 +32,12 @@ __all__ = [
     "atan2",
     "clip",
     "cos",
+    "differs",
     "directional_derivative",
     "dot",
+    "either",
+    "equals",
+    "every",
     "is_zero",
     "less",
     "magnitude",
@@ -40,6 +49,7 @@ __all__ = [
     "sin",
     "sqrt",
     "subroutine",
+    "when",
     "where",
     "where_each",
 ]

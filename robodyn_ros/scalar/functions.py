@@ -4,7 +4,9 @@ A *flag* is a scalar that is 1 for true and 0 for false, so `*` is "and" and `ma
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import mul
 
 from .graph import Scalar, Scalars, Symbol, graph_of
 
@@ -59,6 +61,22 @@ def select(a: Scalar, b: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:
 def less(a: Scalar, b: Scalar) -> Scalar:
     """The flag a < b."""
     return select(a, b, 1.0, 0.0)
+
+
+def either(*flags: Scalar) -> Scalar:
+    return reduce(maximum, flags)
+
+
+def every(flags: Iterable[Scalar]) -> Scalar:
+    return reduce(mul, flags, 1.0)
+
+
+def differs(a: Scalar, b: Scalar) -> Scalar:
+    return less(0.0, magnitude(a - b))
+
+
+def equals(a: Scalar, b: Scalar) -> Scalar:
+    return select(0.0, magnitude(a - b), 0.0, 1.0)
 
 
 def where(flag: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:

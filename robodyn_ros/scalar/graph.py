@@ -15,7 +15,7 @@ from ..errors import ModelError
 Node: TypeAlias = tuple[Any, ...]
 
 # Leaves belong to no block, and what follows their operation is not a reference.
-LEAVES = frozenset({"constant", "input", "output", "variable", "column"})
+LEAVES = frozenset({"constant", "input", "output", "variable", "column", "cell"})
 
 MAX_NODES = 4_000_000  # about 1.5 GB while tracing
 
@@ -57,6 +57,9 @@ class Graph:
         self._indices: dict[Node, int] = {self.nodes[0]: 0}
         # The references, of both signs, that ended with their branch or loop, and with which.
         self.expired: dict[int, str] = {}
+        # Of the open block: its loads from memory, and what it will write there, by cell.
+        self._loads: list[Node] = []
+        self._writes: dict[int, int] = {}
         self._none_expired = self.expired.keys().isdisjoint
 
     def record(self, node: Node) -> int:
@@ -87,7 +90,7 @@ class Graph:
         """A loop runs at least once, so what is the same in each round stays valid."""
         expired, same = self.expired, self._none_expired
         for index, node in enumerate(self.nodes[first:end], first):
-            changes = node[0] == "variable" if node[0] in LEAVES else not same(node)
+            changes = node[0] in ("variable", "load") or not (node[0] in LEAVES or same(node))
             if changes and index not in expired:
                 expired[index] = expired[-index] = "repeat"
 
@@ -118,10 +121,23 @@ class Graph:
     def variables(self, count: int) -> list[Symbol]:
         return [self.symbol("variable", len(self.nodes)) for _ in range(count)]
 
+    def read(self, cell: int) -> Scalar:
+        if cell in self._writes:
+            return self.scalar(self._writes[cell])
+        self._loads.append(("load", cell))
+        return self.symbol("load", cell)
+
+    def write(self, cell: int, value: Scalar) -> None:
+        self._writes[cell] = self.reference(value)
+
     def assign(self, variables: Sequence[Symbol], values: Scalars) -> None:
-        """End the open block by storing `values` in `variables`."""
+        """End the open block by storing `values` in `variables`, and its writes in memory."""
         pairs = zip(variables, values, strict=True)
         self._open.stores = [(to.reference, self.reference(value)) for to, value in pairs]
+        self._open.stores += self._writes.items()
+        self._writes = {}
+        while self._loads:  # the next block may find other values there
+            self._indices.pop(self._loads.pop(), None)
         if self.expired:
             self.require_valid(reference for _, reference in self._open.stores)
         self.steps.append(self._open)

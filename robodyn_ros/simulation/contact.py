@@ -15,10 +15,10 @@ from ..description.frames import from_roll_pitch_yaw, plain
 from ..errors import ArgumentError
 from ..kinematics.forward import link_acceleration, link_pose
 from ..model import Model
-from ..robot.setup import Arm
+from ..parameters.arm import Arm
+from ..parameters.simulator_settings import Contact
 from ..scalar import Scalar, Scalars, less, magnitude, maximum, minimum, sqrt, where, where_each
 from ..spatial import Matrix, Vector
-from .settings import Contact
 
 MAX_POINTS = MAX_SURFACES = 16
 

@@ -10,13 +10,13 @@ import numpy as np
 from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ArgumentError, unknown_name
+from ..parameters.arm import Arm
+from ..parameters.simulator_settings import Drag, SimulatorSettings
 from ..robot import Robot
-from ..robot.setup import Arm
 from ..spatial import Inertia
 from .contact import surroundings_of
 from .engines import Flags, World, engine_for
 from .sensor import Sensor
-from .settings import Drag, SimulatorSettings
 
 _NO_TORQUE = np.zeros(3)
 

@@ -8,12 +8,12 @@ from ..codegen import Array
 from ..errors import ArgumentError
 from ..kinematics.forward import link_pose
 from ..model import Model
+from ..parameters.arm import Arm
+from ..parameters.simulator_settings import SimulatorSettings
 from ..robot.kernels import Recipe
 from ..robot.recipes import state_shapes, wrench_shapes
-from ..robot.setup import Arm
 from ..scalar import Scalars
 from ..spatial import Force, Inertia, Motion, Transform, Vector
-from .settings import SimulatorSettings
 
 
 def _felt(model: Model, sensor: str, link: str) -> Recipe:

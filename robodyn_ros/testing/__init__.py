@@ -23,7 +23,7 @@ def robodyn() -> Iterator["Stand"]:
         require_ros()
     except NoRosError as error:
         pytest.skip(str(error))
-    from ..ros.client import Client
+    from ..ros.tools.client import Client
     from .stand import Stand
 
     with Client() as client:

@@ -3,21 +3,16 @@
 import os
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..codegen import Array, as_floats
-from ..control.goals import JointGoal, PoseGoal, WrenchGoal
-from ..errors import ArgumentError
-from ..motion import Waypoints
-from ..motion.poses import pose_of
-from ..robot.values import finite, positive
-from ..ros.client import Client
-from ..ros.rig import RosRig
-from ..simulation.rig import Values
+from ..control.verbs import Verbs
+from ..rig import Values
+from ..ros.tools.client import Client
+from ..ros.tools.rig import RosRig
 
 
-class SimulatedArm(RosRig):
+class SimulatedArm(RosRig, Verbs):
     """A goal returns once the controller has taken it, and raises ArgumentError if it refuses."""
 
     @property
@@ -29,21 +24,15 @@ class SimulatedArm(RosRig):
         """An rclpy node in the private domain, whose callbacks run while this object waits."""
         return self.client.node
 
-    def move(self, positions: ArrayLike, duration: float) -> None:
-        goal = finite(positions, "positions", (len(self.joint_names),))[None]
-        times = np.array([positive(duration, "duration")])
-        self.send(JointGoal(self.joint_names, Waypoints(times, goal, 0 * goal, 0 * goal)))
+    @property
+    def moving(self) -> bool:
+        return self._fresh_report()["moving"] == "true"
 
-    def reach(self, pose: ArrayLike) -> None:
-        """4x4, or xyz and an xyzw quaternion."""
-        target = as_floats(pose, "pose")
-        if target.shape not in ((4, 4), (7,)):
-            raise ArgumentError(f"pose must be 4x4 or have 7 numbers, not {target.shape}")
-        self.send(PoseGoal(pose_of(target) if target.ndim == 2 else target))
+    def stop(self) -> None:
+        self._trigger(f"{self._controller}/stop")
 
-    def apply(self, wrench: ArrayLike) -> None:
-        """What the tool shall apply, in the root's axes."""
-        self.send(WrenchGoal(finite(wrench, "wrench", (6,))))
+    def reset_fault(self) -> None:
+        self._trigger(f"{self._controller}/reset_fault")
 
     def tool_poses(self, positions: ArrayLike) -> Array:
         arm = self.arm

@@ -5,8 +5,8 @@ from description.samples import chain, geared, pendulum, rotor
 
 from robodyn_ros.cli.main import main
 from robodyn_ros.control.settings import ControllerSettings
-from robodyn_ros.parameters import parse
-from robodyn_ros.robot.parameter_files import values_for
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.files import values_for
 
 
 def settings(path):

@@ -5,11 +5,11 @@ from motions import HOME, PANDA
 from oracle import Oracle
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.goals import PathGoal
+from robodyn_ros.control.planning.goals import PathGoal
 from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 
 def tool_poses(rig, rows, name="panda"):

@@ -5,12 +5,13 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control import orders
-from robodyn_ros.control.goals import WrenchGoal
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.planning.goals import WrenchGoal
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.setup import tuning_of
-from robodyn_ros.parameters import parse
-from robodyn_ros.simulation.rig import SIMULATED, LocalRig
+from robodyn_ros.control.step.codes import Ask
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.rig import SIMULATED, LocalRig
 
 
 def moving(controller=None, simulator=None):
@@ -34,9 +35,9 @@ def assert_latches(rig, cause):
     with pytest.raises(ArgumentError, match="is in a fault"):
         rig.send(move(rig, HOME, 4.0))
     with pytest.raises(ArgumentError, match="call ~/reset_fault first"):
-        rig.commander.order(orders.Enable(True))
+        rig.goal_manager.request(Request(Ask.ENABLE))
     before = rig.advance(0.1)
-    assert rig.commander.order(orders.ResetFault()).phase == "active"
+    assert rig.goal_manager.request(Request(Ask.RESET_FAULT)).phase == "active"
     assert largest_step(before, rig.advance(0.1)) < 0.01
     rig.send(move(rig, HOME, 4.0))
     assert rig.advance(5.5).positions[-1] == pytest.approx(HOME, abs=1e-3)
@@ -48,7 +49,7 @@ def test_nothing_is_sent_until_it_is_enabled_and_the_brakes_hold_the_arm_till_th
     assert rig.command is None and rig.status.phase == "disabled"
     with pytest.raises(ArgumentError, match="disabled"):
         rig.send(move(rig, HOME, 1.0))
-    rig.commander.order(orders.Enable(True))
+    rig.goal_manager.request(Request(Ask.ENABLE))
     holding = rig.advance(1.0)
     assert np.abs(holding.positions - HOME).max() < 1e-9
     assert largest_step(waiting, holding) < 1e-9
@@ -56,14 +57,14 @@ def test_nothing_is_sent_until_it_is_enabled_and_the_brakes_hold_the_arm_till_th
 
 def test_disabling_brakes_smoothly_and_holds():
     rig, before = moving()
-    assert rig.commander.order(orders.Enable(False)).phase == "stopping"
+    assert rig.goal_manager.request(Request(Ask.DISABLE)).phase == "stopping"
     braking = rig.advance(0.5)
     assert rig.status.phase == "disabled"
     assert largest_step(before, braking) < 1.0
     assert np.abs(np.diff(braking.velocities, axis=0)).max() < 10 * 1e-3
     assert np.abs(braking.positions[-1] - before.positions[-1]).max() < 0.25
     assert_holds(rig)
-    rig.commander.order(orders.Enable(True))
+    rig.goal_manager.request(Request(Ask.ENABLE))
     assert tracking_error(rig, rig.advance(0.01).positions[-1], HOME) < 1e-5
 
 
@@ -125,25 +126,25 @@ def test_stale_states_get_one_last_command_of_gravity():
     assert len(sent) == 1
     assert sent[0] == pytest.approx(rig.arm.robot.gravity_torque(before.positions[-1]), abs=0.05)
     with pytest.raises(ArgumentError, match="have not come back"):
-        rig.commander.order(orders.ResetFault())
+        rig.goal_manager.request(Request(Ask.RESET_FAULT))
     del rig.transmit
     assert_latches(rig, "no fresh joint state for 0.1 s")
 
 
 def test_word_that_states_have_stopped_is_a_fault():
     rig, _ = moving()
-    rig.commander.order(orders.StatesStopped(rig.status.states))
-    assert rig.supervisor.watch(rig.now) is not None
+    rig.goal_manager.request(Request(Ask.STATES_STOPPED, number=rig.status.states))
+    assert rig.host.step([], rig.now) is not None
     assert_latches(rig, "no fresh joint state")
 
 
 @pytest.mark.parametrize("state_first", [True, False])
 def test_a_fresh_state_overrules_word_that_states_have_stopped(state_first):
     rig, _ = moving()
-    stopped = orders.StatesStopped(rig.status.states)
+    stopped = Request(Ask.STATES_STOPPED, number=rig.status.states)
     if state_first:
         rig.advance(rig.plant.dt)
-    rig.commander.order(stopped)
+    rig.goal_manager.request(stopped)
     trace = rig.advance(1.0)
     assert rig.fault is None
     assert trace.positions[-1] == pytest.approx(HOME + SWEEP, abs=1e-5)
@@ -229,8 +230,8 @@ def test_a_jump_of_the_clock_drops_the_goal_and_the_next_is_taken():
 @pytest.mark.parametrize("adds", [False, True])
 def test_a_shutdown_brakes_and_ends_with_gravity_alone(adds):
     rig, _ = moving({"robot_adds_gravity": adds}, {"robot_adds_gravity": adds})
-    rig.commander.order(orders.ShutDown())
-    while not rig.supervisor.finished:
+    rig.goal_manager.request(Request(Ask.SHUT_DOWN))
+    while not rig.host.finished:
         last = rig.advance(0.001)
     assert np.abs(last.velocities).max() < 1e-3
     gravity = rig.arm.robot.gravity_torque(last.positions[-1])
@@ -249,7 +250,7 @@ def test_a_step_leaves_nothing_for_the_garbage_collector():
                 rig.arm, parse(ControllerSettings, {**SIMULATED, "gains.bandwidth": bandwidth})
             )
             gc.collect()
-            rig.supervisor.handle(orders.Retune(tuning))
+            rig.ask(Request(Ask.RETUNE, tuning=tuning))
             rig.advance(0.02)
             assert gc.collect() == 0
     finally:

@@ -6,11 +6,11 @@ from motions import HOME, PANDA, SWEEP, largest_step, move, quintic
 from oracle import Oracle
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
+from robodyn_ros.control.planning.goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
 from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ from contact import ARMS, points, ready
 from motions import HOME, move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control import orders
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion.smoothing import smoothed
 
 GUIDE = {"mode": "guide"}
@@ -60,7 +61,7 @@ def test_a_guided_motion_is_replayed_without_its_tremor():
     guided = np.vstack([*shaky, rig.advance(3.0).positions])
     rig.retune({"mode": "joint"})
     rig.advance(0.2)
-    motion, duration = rig.commander.guided, rig.replay()
+    motion, duration = rig.goal_manager.guided, rig.replay()
     replayed = rig.advance(duration).positions[-round(1e3 * motion.times[-1]) :]
     assert replayed[0] == pytest.approx(HOME, abs=3e-3)
     assert replayed[-1] == pytest.approx(guided[-1], abs=3e-3)
@@ -82,7 +83,7 @@ def test_there_is_nothing_to_replay_of_an_arm_that_stood_still():
 def test_a_creep_of_three_milliradians_is_no_motion():
     times = np.linspace(0, 3, 300)
     trail = np.c_[times, HOME + 1e-3 * times[:, None]]
-    assert smoothed(trail, 0.1, ready("panda").commander._planner.envelope) is None
+    assert smoothed(trail, 0.1, ready("panda").goal_manager._planner.envelope) is None
 
 
 def test_a_move_during_a_loss_of_states_is_not_replayed():
@@ -94,9 +95,9 @@ def test_a_move_during_a_loss_of_states_is_not_replayed():
     rig.plant.reset()
     del rig.transmit
     rig.advance(0.3)
-    rig.commander.order(orders.ResetFault())
+    rig.goal_manager.request(Request(Ask.RESET_FAULT))
     rig.advance(0.3)
     taught = np.vstack([lead(rig, [0, -5, 0], 0.3), rig.advance(2.0).positions])
     rig.retune({"mode": "joint"})
-    replay = rig.commander.guided.positions
+    replay = rig.goal_manager.guided.positions
     assert np.abs(replay[:, None] - taught).max(axis=2).min(axis=1).max() < 0.01

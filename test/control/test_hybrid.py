@@ -4,7 +4,7 @@ from contact import ARMS, depths, floor, points, press, ready, reference
 from motions import move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.goals import WrenchGoal
+from robodyn_ros.control.planning.goals import WrenchGoal
 from robodyn_ros.demos import polish
 
 HYBRID = {"mode": "hybrid"}
@@ -72,7 +72,7 @@ def test_an_inverted_sensor_is_a_fault_before_30_newtons(name):
 
 def test_a_dead_sensor_is_a_fault_and_the_force_stays_bounded():
     rig = ready("panda", HYBRID)
-    rig.supervisor.feel = lambda frame, _, feel=rig.supervisor.feel: feel(frame, [0.0] * 6)
+    rig.host.set_wrench = lambda frame, _, feel=rig.host.set_wrench: feel(frame, [0.0] * 6)
     floor(rig, 0.002)
     press(rig, 10)
     assert 2e4 * depths(rig, rig.advance(3.0).positions).max() < 26

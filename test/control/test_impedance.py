@@ -5,10 +5,11 @@ from contact import ARMS, points, poses, press, ready, reference
 from motions import HOME, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control import orders
-from robodyn_ros.control.goals import PoseGoal
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.planning.goals import PoseGoal
+from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 SOFT = {"mode": "impedance"}
 
@@ -114,7 +115,7 @@ def test_a_change_of_mode_in_motion_makes_no_jump_and_a_fault_holds_where_the_ar
     assert largest_step(before, rig.advance(2.0)) < 0.3 and rig.status.law == "impedance"
     rig.push([0, 8, 0], 60.0)
     deflected = rig.advance(2.0).positions[-1]
-    rig.commander.order(orders.Enable(False))
+    rig.goal_manager.request(Request(Ask.DISABLE))
     assert rig.advance(2.0).positions[-1] == pytest.approx(deflected, abs=1e-3)
 
 

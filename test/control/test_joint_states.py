@@ -5,8 +5,8 @@ import pytest
 from description.samples import WHEEL
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 
-from robodyn_ros.recording.cdr import Reading
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.logs.cdr import Reading
+from robodyn_ros.rig import LocalRig
 
 
 def part(state, indices):

@@ -7,10 +7,11 @@ import pytest
 from contact import ready
 from motions import HOME, PANDA, SWEEP, move
 
-from robodyn_ros.control import orders
-from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.planning.goals import JointGoal
+from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 
 def moved(name, controller, simulator):
@@ -64,7 +65,7 @@ def test_the_gains_come_back_when_the_fault_is_reset():
     rig.push([0, 5, 5], 0.02)
     rig.advance(2.0)
     rig.retune({"gains.bandwidth": 30})
-    rig.commander.order(orders.ResetFault())
+    rig.goal_manager.request(Request(Ask.RESET_FAULT))
     healthy = LocalRig(PANDA, {"gains.bandwidth": 30}, {"delay": 0.004})
     deflections = []
     for each in rig, healthy:
@@ -104,7 +105,7 @@ def test_noise_is_no_oscillation_and_leaves_the_integrator_at_work(name, noise):
     rig = LocalRig({"urdf": name}, {}, {"rate": 250, "payload.mass": 1.0, **noise})
     start = rig.plant.engine.q.copy()
     rig.advance(3.0)
-    rig.commander.order(orders.Enable(False))
+    rig.goal_manager.request(Request(Ask.DISABLE))
     assert np.abs(rig.advance(10.0).positions[-500:].mean(axis=0) - start).max() < 0.01
     assert rig.fault is None
 

@@ -6,7 +6,7 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 PAGE = Path(__file__).parents[2] / "docs" / "contact.md"
 (EXAMPLE,) = re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, quintic
 
-from robodyn_ros.control.goals import JointGoal
-from robodyn_ros.control.pursuit import Wishes
+from robodyn_ros.control.planning.active_goal import GoalTolerances
+from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 
 def curved(rig):
@@ -29,10 +29,10 @@ def assert_on_the_path(traces, acceleration=10.0):
 @pytest.mark.parametrize("limit", [None, 4.0])
 def test_a_cancel_at_speed_brakes_along_the_path(limit):
     rig = LocalRig(PANDA, {"limits.acceleration": limit})
-    pursuit = rig.commander.pursue_to_the_end(curved(rig), Wishes())
+    active = rig.goal_manager.start_action(curved(rig), GoalTolerances())
     before = rig.advance(1.0)
     assert before.velocities[-1, 0] == pytest.approx(1.5, abs=1e-3)
-    assert rig.commander.cancel(pursuit) and pursuit.outcome.cancelled
+    assert rig.goal_manager.cancel(active) and active.outcome.cancelled
     after = rig.advance(2.0)
     assert_on_the_path([before, after], limit or 10.0)
     assert (
@@ -42,9 +42,9 @@ def test_a_cancel_at_speed_brakes_along_the_path(limit):
 
 def test_a_goal_during_the_braking_is_taken():
     rig = LocalRig(PANDA, {"speed_scaling": 0.5})
-    pursuit = rig.commander.pursue_to_the_end(curved(rig), Wishes())
+    active = rig.goal_manager.start_action(curved(rig), GoalTolerances())
     rig.advance(2.0)
-    rig.commander.cancel(pursuit)
+    rig.goal_manager.cancel(active)
     rig.advance(0.05)
     rig.send(move(rig, HOME, 2.0))
     assert np.abs(rig.advance(3.0).positions[-1] - HOME).max() > 0.01  # still at half speed
@@ -53,7 +53,7 @@ def test_a_goal_during_the_braking_is_taken():
 
 def test_pause_and_resume_however_they_follow_each_other():
     rig = LocalRig(PANDA)
-    pursuit = rig.commander.pursue_to_the_end(curved(rig), Wishes(goal_time=0.1))
+    active = rig.goal_manager.start_action(curved(rig), GoalTolerances(goal_time=0.1))
     traces = [rig.advance(0.5)]
     for paused, seconds in (
         (True, 5),
@@ -63,20 +63,20 @@ def test_pause_and_resume_however_they_follow_each_other():
         (True, 0.2),
         (False, 3),
     ):
-        assert pursuit.outcome is None
-        rig.commander.pause(paused)
+        assert active.outcome is None
+        rig.goal_manager.pause(paused)
         traces.append(rig.advance(seconds))
     assert np.ptp(traces[1].positions[1000:], axis=0).max() < 1e-6
     assert_on_the_path(traces)
-    assert traces[-1].positions[-1, 0] == pytest.approx(1.6) and pursuit.outcome.code == 0
+    assert traces[-1].positions[-1, 0] == pytest.approx(1.6) and active.outcome.code == 0
 
 
 def test_a_goal_that_comes_in_a_pause_waits():
     rig = LocalRig(PANDA)
-    rig.commander.pause(True)
+    rig.goal_manager.pause(True)
     rig.send(move(rig, HOME + SWEEP, 1.5))
     assert np.abs(rig.advance(2.0).positions - HOME).max() < 1e-9
-    rig.commander.pause(False)
+    rig.goal_manager.pause(False)
     assert rig.advance(2.5).positions[-1] == pytest.approx(HOME + SWEEP, abs=1e-6)
 
 

@@ -8,10 +8,10 @@ pytest.importorskip("toppra")
 
 from benchmarks import planners
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.goals import JointGoal, PoseGoal
+from robodyn_ros.control.planning.goals import JointGoal, PoseGoal
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 
 @pytest.mark.parametrize("name", ["panda", "ur5e"])

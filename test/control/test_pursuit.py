@@ -8,19 +8,20 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control import orders
-from robodyn_ros.control.goals import JointGoal, PoseGoal
-from robodyn_ros.control.pursuit import Wishes
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.planning.active_goal import GoalTolerances
+from robodyn_ros.control.planning.goals import JointGoal, PoseGoal
+from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 WRIST = "panda_joint7"
 
 
 def pursue(rig, travel=1.0, duration=1.5, **wishes):
-    return rig.commander.pursue_to_the_end(
-        move(rig, HOME + travel * SWEEP, duration), Wishes(**wishes)
+    return rig.goal_manager.start_action(
+        move(rig, HOME + travel * SWEEP, duration), GoalTolerances(**wishes)
     )
 
 
@@ -30,19 +31,19 @@ def blocked(controller=None):
 
 def test_success_comes_at_the_end_and_not_before():
     rig = LocalRig(PANDA)
-    pursuit = pursue(rig, goal=[(WRIST, 1e-4, 0)], path=[(WRIST, 1e-4, 0.01)])
+    active = pursue(rig, goal=[(WRIST, 1e-4, 0)], path=[(WRIST, 1e-4, 0.01)])
     rig.advance(1.49)
-    assert pursuit.outcome is None
+    assert active.outcome is None
     rig.advance(0.04)
-    assert pursuit.outcome.code == 0 and not rig.commander.cancel(pursuit)
+    assert active.outcome.code == 0 and not rig.goal_manager.cancel(active)
 
 
 @pytest.mark.parametrize("travel", [0.05, 1.0])
 def test_a_blocked_joint_ends_its_goal_in_finite_time(travel):
     rig = blocked()
-    pursuit = pursue(rig, travel, goal=[(WRIST, 0.001, 0)])
+    active = pursue(rig, travel, goal=[(WRIST, 0.001, 0)])
     rig.advance(5.0)
-    assert pursuit.outcome.code == -5 and WRIST in pursuit.outcome.words
+    assert active.outcome.code == -5 and WRIST in active.outcome.words
 
 
 @pytest.mark.parametrize(
@@ -57,22 +58,22 @@ def test_a_blocked_joint_ends_its_goal_in_finite_time(travel):
 )
 def test_a_goals_tolerances_override_the_parameters(wishes, code, seconds):
     rig = blocked({f"constraints.{WRIST}.goal": 0.01, "constraints.goal_time": 0.5})
-    pursuit = pursue(rig, 0.05, **wishes)
+    active = pursue(rig, 0.05, **wishes)
     rig.advance(seconds - 0.03)
-    assert pursuit.outcome is None
+    assert active.outcome is None
     rig.advance(0.08)
-    assert pursuit.outcome.code == code
+    assert active.outcome.code == code
 
 
 def test_a_violation_between_two_polls_is_seen_and_stops_the_arm():
     rig = LocalRig(PANDA, {"constraints.panda_joint1.trajectory": 0.005})
-    pursuit = pursue(rig)
+    active = pursue(rig)
     rig.advance(0.5)
     rig.transmit = lambda s: [s._replace(positions=[s.positions[0] + 0.01, *s.positions[1:]])]
     rig.advance(0.001)
     del rig.transmit
     trace = rig.advance(2.0)
-    assert pursuit.outcome.code == -4 and "'panda_joint1' has a position" in pursuit.outcome.words
+    assert active.outcome.code == -4 and "'panda_joint1' has a position" in active.outcome.words
     assert trace.positions[-1, 0] < 0.5 and rig.fault is None
 
 
@@ -87,10 +88,10 @@ def test_a_new_goal_aborts_the_old_one_at_once(by_action):
 
 def test_disabling_aborts_it():
     rig = LocalRig(PANDA)
-    pursuit = pursue(rig)
-    rig.commander.order(orders.Enable(False))
+    active = pursue(rig)
+    rig.goal_manager.request(Request(Ask.DISABLE))
     rig.advance(0.02)
-    assert pursuit.outcome == (-1, "the controller was disabled", False)
+    assert active.outcome == (-1, "the controller was disabled", False)
 
 
 @pytest.mark.parametrize(
@@ -141,29 +142,29 @@ def test_random_requests_break_no_limit_and_each_accepted_goal_ends_once(seed):
         "trajectory.too_fast": ["refuse", "slow"][seed % 3 > 0],
     }
     rig, results, traces = LocalRig(PANDA, settings), {}, []
-    commander, robot = rig.commander, rig.arm.robot
+    goal_manager, robot = rig.goal_manager, rig.arm.robot
     for _ in range(150):
         kind, goal = random.integers(10), random_goal(rig, random)
         if kind == 0:
             with pytest.raises(ArgumentError):
-                commander.pursue_to_the_end(malformed(goal, random), Wishes())
+                goal_manager.start_action(malformed(goal, random), GoalTolerances())
         with suppress(ArgumentError):
             if kind in (1, 2, 3):
-                pursuit = commander.pursue_to_the_end(goal, Wishes())
-                pursuit.on_end = results.setdefault(pursuit, []).append
+                active = goal_manager.start_action(goal, GoalTolerances())
+                active.on_end = results.setdefault(active, []).append
             elif kind == 4:
                 rig.send(replace(goal, points=goal.points[: random.integers(1, 3)]))
             elif kind == 5:
                 rig.send(PoseGoal(pose_of(rig.arm.pose(rig.arm.tool, goal.points.positions[0]))))
             elif kind == 6 and results:
-                commander.cancel([*results][-1])
+                goal_manager.cancel([*results][-1])
             elif kind in (7, 8):
-                commander.pause(random.random() < 0.4)
+                goal_manager.pause(random.random() < 0.4)
             elif kind == 9:
                 rig.retune({"speed_scaling": random.choice([0.4, 1.0])})
         traces.append(rig.advance(random.choice([0.002, 0.05, 0.3, 0.8])))
     rig.retune({"speed_scaling": 1.0})
-    commander.pause(False)
+    goal_manager.pause(False)
     traces.append(rig.advance(10.0))
 
     _, q, v, tau, _ = (np.concatenate(x) for x in zip(*traces, strict=True))

@@ -5,9 +5,10 @@ from description.samples import frame, joint
 from motions import HOME, SWEEP, move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control import orders
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.description import urdf_text
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 BIAS = [3, -2, 5, 0.1, 0.2, -0.1]
 PUSH = np.array([4.0, -7.0, 5.0, 0.3, -0.2, 0.1])
@@ -33,10 +34,10 @@ def test_the_weight_is_the_closed_form_and_a_tare_needs_no_enabling():
     rig = LocalRig({"urdf": "ur5e"}, given, {"sensor.present": False})
     R = poses(rig, rig.advance(0.01).positions[-1])[:3, :3]
     for _ in range(50):
-        rig.supervisor.feel("tool0", [*(R.T @ [0, 0, -19.62] + BIAS[:3]), 0, 0, 0])
+        rig.host.set_wrench("tool0", [*(R.T @ [0, 0, -19.62] + BIAS[:3]), 0, 0, 0])
         rig.advance(0.001)
     rig.tare()
-    rig.supervisor.feel("tool0", [*(R.T @ [1, 0, -19.62] + BIAS[:3]), 0, 0, 0])
+    rig.host.set_wrench("tool0", [*(R.T @ [1, 0, -19.62] + BIAS[:3]), 0, 0, 0])
     rig.advance(0.001)
     assert rig.status.wrench == pytest.approx([1, 0, 0, 0, 0, 0], abs=0.01) and not rig.command
 
@@ -51,7 +52,7 @@ def test_a_sideways_force_at_a_distant_tip_has_no_moment_there():
     tip = frame("tip") + joint("probe", "tool0", "tip", "fixed", '<origin xyz="0 0 0.2"/>', "")
     text = urdf_text("ur5e").replace("</robot>", tip + "</robot>")
     rig = LocalRig({"robot_description": text, "tool_frame": "tip"}, {}, {"sensor.present": False})
-    rig.supervisor.feel("tool0", [10, 0, 0, 0, 2.0, 0])
+    rig.host.set_wrench("tool0", [10, 0, 0, 0, 2.0, 0])
     R = poses(rig, rig.advance(0.001).positions[-1])[:3, :3]
     assert rig.status.wrench == pytest.approx([*(10 * R[:, 0]), 0, 0, 0], abs=1e-9)
 
@@ -61,7 +62,7 @@ def test_the_sign_the_axes_and_the_point_are_parameters():
     for point, lever in ("panda_hand_tcp", 0), ("", 1):
         rig = ready("panda", given | {"sensor.point": point}, {"sensor.present": False})
         moment = PUSH[3:] + lever * np.cross(reference(rig)[:3, 3], PUSH[:3])
-        rig.supervisor.feel("ignored", [*-PUSH[:3], *-moment])
+        rig.host.set_wrench("ignored", [*-PUSH[:3], *-moment])
         rig.advance(0.001)
         assert rig.status.wrench == pytest.approx(PUSH, abs=1e-6)
 
@@ -70,7 +71,7 @@ def test_a_sensor_on_another_link_is_not_believed():
     with pytest.raises(ArgumentError, match=r"sensor\.frame: link 'panda_link3' is fixed neither"):
         ready("panda", {"sensor.frame": "panda_link3"})
     rig = ready("panda", {"mode": "hybrid"}, {"sensor.present": False})
-    rig.supervisor.feel("ft_link", PUSH)
+    rig.host.set_wrench("ft_link", PUSH)
     rig.advance(0.002)
     assert "frame_id: unknown link 'ft_link'" in rig.fault
 
@@ -128,7 +129,7 @@ def test_the_reaction_is_to_hold_or_to_give_way():
         moved = np.ptp(points(rig, rig.advance(3.0).positions)[:, 1])
         there = rig.status.measured[0]
         assert "a collision" in rig.fault
-        rig.commander.order(orders.ResetFault())
+        rig.goal_manager.request(Request(Ask.RESET_FAULT))
         assert rig.advance(0.5).positions[-1] == pytest.approx(there, abs=5e-3) and not rig.fault
         return moved
 

@@ -11,12 +11,13 @@ pytest.importorskip("toppra")
 
 import arms
 
-from robodyn_ros import ArgumentError
-from robodyn_ros.control import orders
-from robodyn_ros.control.goals import JointGoal
-from robodyn_ros.control.pursuit import Wishes
+from robodyn_ros import ArgumentError, Controller
+from robodyn_ros.control.host import Request
+from robodyn_ros.control.planning.active_goal import GoalTolerances
+from robodyn_ros.control.planning.goals import JointGoal
+from robodyn_ros.control.step.codes import Ask, Cause
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 
 def collide(rig, _):
@@ -26,12 +27,12 @@ def collide(rig, _):
 
 
 STOPS = {
-    "none": lambda rig, pursuit: None,
-    "cancel": lambda rig, pursuit: rig.commander.cancel(pursuit),
-    "disable": lambda rig, _: rig.commander.order(orders.Enable(False)),
+    "none": lambda rig, active: None,
+    "cancel": lambda rig, active: rig.goal_manager.cancel(active),
+    "disable": lambda rig, _: rig.goal_manager.request(Request(Ask.DISABLE)),
     "fault": collide,
-    "death": lambda rig, _: rig.supervisor.abandon("the node has died", for_good=False),
-    "shutdown": lambda rig, _: rig.commander.order(orders.ShutDown()),
+    "death": lambda rig, _: rig.host.serve(Request(Ask.ABANDON, number=Cause.NODE_HUNG)),
+    "shutdown": lambda rig, _: rig.goal_manager.request(Request(Ask.SHUT_DOWN)),
 }
 
 
@@ -42,16 +43,16 @@ def test_every_accepted_goal_and_every_stop_keeps_to_its_reference(seed):
     rig = LocalRig(case.shared, case.controller, case.simulator)
     rig.advance(0.2)
     for how, stop in STOPS.items():
-        start, pursuit = np.array(rig.status.rest), None
-        while not pursuit:
+        start, active = np.array(rig.status.rest), None
+        while not active:
             plan = arms.plan(random, start, case.robot, case.acceleration)
             with suppress(ArgumentError):
                 goal = JointGoal(rig.arm.names, Waypoints(*plan))
-                pursuit = rig.commander.pursue_to_the_end(goal, Wishes())
+                active = rig.goal_manager.start_action(goal, GoalTolerances())
         rows, moment = [], round(1e3 * random.uniform(0.02, 1.0) * plan.times[-1])
-        while not rig.supervisor.finished and (len(rows) <= moment + 10 or np.any(rig.command[1])):
+        while not rig.host.finished and (len(rows) <= moment + 10 or np.any(rig.command[1])):
             if len(rows) == moment:
-                stop(rig, pursuit)
+                stop(rig, active)
             trace = rig.advance(0.001)
             rows.append([trace.positions[0], trace.velocities[0], *rig.command[:2]])
         q, v, q_wanted, v_wanted = np.swapaxes(rows, 0, 1)
@@ -62,8 +63,8 @@ def test_every_accepted_goal_and_every_stop_keeps_to_its_reference(seed):
         if how != "shutdown":
             assert np.abs(rig.advance(0.4).velocities[-1]).max() < 1e-3
             rig.retune({"collision.reaction": "none"})
-            rig.commander.order(orders.ResetFault())
-            rig.commander.order(orders.Enable(True))
+            rig.goal_manager.request(Request(Ask.RESET_FAULT))
+            rig.goal_manager.request(Request(Ask.ENABLE))
             rig.advance(0.2)
 
 
@@ -71,9 +72,9 @@ def test_a_goal_gives_its_own_cause_after_an_earlier_interruption():
     rig = ready("panda")
     rig.transmit = lambda state: [state._replace(stamp=state.stamp + 10**10)]
     rig.advance(0.1)
-    pursuit = rig.commander.pursue_to_the_end(move(rig, HOME + SWEEP, 2.0), Wishes())
+    active = rig.goal_manager.start_action(move(rig, HOME + SWEEP, 2.0), GoalTolerances())
     rig.retune({"mode": "guide"})
-    assert rig.status.interruptions == 1 and pursuit.outcome.words == "the mode was changed"
+    assert rig.status.interruptions == 1 and active.outcome.words == "the mode was changed"
 
 
 @pytest.mark.parametrize("when", [0.01, 0.5])
@@ -82,7 +83,7 @@ def test_a_target_wrench_expires_in_hybrid_mode_also_once_disabled(when):
     floor(rig, 0.001)
     rig.advance(when)
     press(rig, 10)
-    rig.commander.order(orders.Enable(False))
+    rig.goal_manager.request(Request(Ask.DISABLE))
     rig.advance(1.0)
     rig.tare()  # which a target wrench forbids
 
@@ -95,7 +96,7 @@ def test_an_arm_that_is_blocked_in_mid_move_stops_pushing_at_once_when_disabled(
     rig.plant.brake()
     gravity = rig.arm.robot.gravity_torque(rig.advance(0.015).positions[-1])
     assert np.abs(rig.command[2] - gravity).max() > 20
-    rig.commander.order(orders.Enable(False))
+    rig.goal_manager.request(Request(Ask.DISABLE))
     rig.advance(0.1)
     assert np.abs(rig.command[2] - gravity).max() < 0.5
 
@@ -103,16 +104,14 @@ def test_an_arm_that_is_blocked_in_mid_move_stops_pushing_at_once_when_disabled(
 def test_disabling_at_rest_keeps_what_the_integrator_carries():
     rig = LocalRig(PANDA, {}, {"payload.mass": 1.0})
     rig.advance(3.0)
-    rig.commander.order(orders.Enable(False))
+    rig.goal_manager.request(Request(Ask.DISABLE))
     assert np.abs(rig.advance(1.0).positions - HOME).max() < 1e-5
 
 
 def test_an_arm_that_is_reported_in_degrees_is_not_taken_hold_of():
-    rig = LocalRig(PANDA, {"start_enabled": False})
-    rig.supervisor = type(rig.supervisor)(rig.arm, rig.commander._settings)
-    rig.transmit = lambda state: [state._replace(positions=np.degrees(state.positions).tolist())]
-    rig.advance(0.01)
-    assert "far outside its range" in rig.supervisor.handle(orders.Enable(True)).refusal
+    controller = Controller("panda", {"robot_adds_gravity": False})
+    assert not controller.step(0.0, np.degrees(HOME), 0 * HOME).any()
+    assert "far outside its range" in controller.fault
 
 
 @pytest.mark.parametrize("how", ["disable", "death"])

@@ -3,10 +3,10 @@ import pytest
 from motions import HOME, PANDA
 
 from robodyn_ros.control.settings import ControllerSettings
-from robodyn_ros.control.survey import Hearing, survey
-from robodyn_ros.parameters import parse
-from robodyn_ros.recording.cdr import Reading
-from robodyn_ros.robot.setup import described_arm
+from robodyn_ros.logs.cdr import Reading
+from robodyn_ros.parameters.arm import described_arm
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.ros.tools.live_check import Hearing, survey
 
 SETTINGS = parse(ControllerSettings, PANDA)
 ARM = described_arm(SETTINGS)

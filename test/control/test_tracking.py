@@ -3,13 +3,13 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, published, tracking_error
 from oracle import Oracle
 
-from robodyn_ros.control.goals import JointGoal, WrenchGoal
+from robodyn_ros.control.planning.goals import JointGoal, WrenchGoal
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.setup import gain_warning
 from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.parameters import parse
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.rig import LocalRig
 
 UNKIND = {
     "mass_scale": 1.1,

@@ -5,9 +5,9 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, quintic
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 ZERO = np.zeros((1, 7))
 
@@ -194,4 +194,4 @@ def test_a_replacing_effort_is_the_whole_feedforward(feedforward):
     rest, a = np.zeros((2, 7)), np.outer([0.2, 0], np.ones(7))
     rig.send(goal(rig, [0.5, 1], [HOME] * 2, rest, a, rest + 1))
     rig.advance(0.5)
-    assert rig.supervisor.feedforward == pytest.approx(np.ones(7), abs=0.02)
+    assert rig.host.feedforward == pytest.approx(np.ones(7), abs=0.02)

@@ -7,9 +7,9 @@ from motions import tracking_error
 
 from robodyn_ros import ArgumentError
 from robodyn_ros.cli.main import main
+from robodyn_ros.rig import LocalRig
 from robodyn_ros.ros import CONTROLLER, SIMULATOR, launching
-from robodyn_ros.ros.arguments import Arguments
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.ros.transport.arguments import Arguments
 
 CONFIGS = Path(__file__).parents[2] / "config"
 

@@ -11,7 +11,7 @@ import pytest
 
 from robodyn_ros import RobodynWarning
 from robodyn_ros.ros import launching
-from robodyn_ros.ros.isolation import PrivateDomain
+from robodyn_ros.ros.transport.isolation import PrivateDomain
 
 PEER = """<profiles xmlns="http://www.eprosima.com">
   <participant profile_name="lab" is_default_profile="true"><rtps><builtin><initialPeersList>
@@ -93,7 +93,7 @@ def fast_dds():
 def test_the_loop_keeps_the_user_s_range_beside_a_profile_that_would_replace_ours(
     fast_dds, monkeypatch, tmp_path
 ):
-    from robodyn_ros.ros.transport import loop_environment
+    from robodyn_ros.ros.transport.udp import loop_environment
 
     monkeypatch.setattr("os.environ", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
     monkeypatch.chdir(tmp_path)

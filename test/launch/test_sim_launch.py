@@ -15,7 +15,7 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from robodyn_ros.ros.isolation import PrivateDomain
+from robodyn_ros.ros.transport.isolation import PrivateDomain
 
 NAMES, GOAL = ["joint1", "joint2"], [0.3, 1.0]
 

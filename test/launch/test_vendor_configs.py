@@ -9,10 +9,10 @@ from motions import tracking_error
 
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.description import urdf_text
-from robodyn_ros.parameters import parse
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.rig import LocalRig
 from robodyn_ros.ros import CONTROLLER, SIMULATOR, launching
-from robodyn_ros.ros.arguments import Arguments
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.ros.transport.arguments import Arguments
 
 CONFIGS = Path(__file__).parents[2] / "config"
 BIAS, PUSH = np.array([3, -2, 5, 0.1, 0.2, -0.1]), np.array([4.0, -7.0, 5.0, 0.0, 0.0, 0.0])
@@ -42,7 +42,7 @@ def hardware(given, description, controller=None, **both):
 
 def hear(rig, frame_id, wrench, steps=1):
     for _ in range(steps):
-        rig.supervisor.feel(frame_id, list(wrench))
+        rig.host.set_wrench(frame_id, list(wrench))
         rig.advance(0.001)
     return np.array(rig.status.wrench)
 

@@ -6,9 +6,9 @@ from motions import HOME, SWEEP, tracking_error
 
 import robodyn_ros as rd
 from robodyn_ros.cli.main import main
-from robodyn_ros.robot.parameter_files import values_for
+from robodyn_ros.parameters.files import values_for
+from robodyn_ros.rig import LocalRig
 from robodyn_ros.ros.launching import simulation_arguments
-from robodyn_ros.simulation.rig import LocalRig
 
 TIMES = np.arange(15_000) * 0.002
 

@@ -6,12 +6,12 @@ from motions import HOME, SWEEP, move, quintic
 
 import robodyn_ros as rd
 from robodyn_ros.cli.main import main
-from robodyn_ros.control.goals import JointGoal
-from robodyn_ros.learning.residual import read_residual
+from robodyn_ros.control.planning.goals import JointGoal
+from robodyn_ros.logs.reading import read_log
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.recording.reading import read_log
-from robodyn_ros.robot.parameter_files import values_for
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.parameters.files import values_for
+from robodyn_ros.parameters.residual import read_residual
+from robodyn_ros.rig import LocalRig
 
 DRAG = {"drag.stribeck": 0.4, "drag.quadratic": 0.3}
 

@@ -8,10 +8,10 @@ from motions import HOME, PANDA, SWEEP
 from oracle import Oracle
 
 import robodyn_ros as rd
-from robodyn_ros.control.goals import JointGoal
+from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 PATH = [HOME, HOME + 0.5 * SWEEP, HOME + 0.5 * SWEEP, HOME + np.array([1.5, 0.2, 0, 0.3, 0, 0, 1])]
 

@@ -7,9 +7,9 @@ pytest.importorskip("mcap")
 from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 
 from robodyn_ros import ArgumentError, RobodynWarning
-from robodyn_ros.recording.bag import STATE, TEXT, TYPES
-from robodyn_ros.recording.bag_writer import BagWriter
-from robodyn_ros.recording.reading import read_log
+from robodyn_ros.logs.bag import STATE, TEXT, TYPES
+from robodyn_ros.logs.bag_writer import BagWriter
+from robodyn_ros.logs.reading import read_log
 
 
 def state(k, names=("a", "b"), little_endian=True):

@@ -3,9 +3,9 @@ import pytest
 
 from robodyn_ros import ArgumentError
 from robodyn_ros.cli.main import main
-from robodyn_ros.recording.log import Series
-from robodyn_ros.recording.reading import read_log
-from robodyn_ros.recording.table import table_of
+from robodyn_ros.logs.log import Series
+from robodyn_ros.logs.reading import read_log
+from robodyn_ros.logs.table import table_of
 
 CLEAN = "time,Élan.position,Élan.velocity,Élan.effort\n0,0.5,-1.25,1234.5\n0.001,0.75,2e-3,4\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace("0.", "0,").replace("1.2", "1,2").replace("4.5", "4,5")

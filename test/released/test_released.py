@@ -9,7 +9,7 @@ from extras import needs
 
 import robodyn_ros as rd
 from robodyn_ros.cli.main import main
-from robodyn_ros.recording.reading import read_log
+from robodyn_ros.logs.reading import read_log
 
 HERE = Path(__file__).parent
 STATE = [0.1, -1.4, 1.5, -1.6, -1.5, 0.2], [0.3, -0.2, 0.4, 0.1, -0.5, 0.6], [1.0] * 6

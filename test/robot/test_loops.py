@@ -9,7 +9,7 @@ from oracle import Oracle, assert_close
 
 import robodyn_ros as rd
 from robodyn_ros.description import urdf_text
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
 
 FOUR_BAR = urdf_text("four_bar")
 OPEN = re.sub(r"<closures.*</closures>", "", FOUR_BAR, flags=re.DOTALL)

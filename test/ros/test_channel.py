@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from robodyn_ros.ros.channel import Channel, Closed, channel_pair
+from robodyn_ros.ros.controller.channel import Channel, Closed, channel_pair
 
 
 @pytest.mark.parametrize("size", [0, 10, 10**4, 10**6])

@@ -17,12 +17,12 @@ from topics import CONTROLLER, PinocchioPlant, publish, record, trajectory
 from trajectory_msgs.msg import JointTrajectory
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.goals import PathGoal, PoseGoal, WrenchGoal
+from robodyn_ros.control.planning.goals import PathGoal, PoseGoal, WrenchGoal
 from robodyn_ros.description import urdf_text
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import matrix_of, pose_of
-from robodyn_ros.ros.messages import pose_goal
-from robodyn_ros.simulation.rig import LocalRig
+from robodyn_ros.rig import LocalRig
+from robodyn_ros.ros.transport.messages import pose_goal
 
 
 @pytest.mark.parametrize("name", ["panda", "ur5e"])

@@ -5,9 +5,9 @@ import yaml
 
 from robodyn_ros import ArgumentError, RobodynWarning
 from robodyn_ros.control.settings import ControllerSettings
-from robodyn_ros.parameters import parse
-from robodyn_ros.robot.parameter_files import MAX_BYTES, matches, values_for
-from robodyn_ros.ros.arguments import Arguments
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.files import MAX_BYTES, matches, values_for
+from robodyn_ros.ros.transport.arguments import Arguments
 
 NODE = "/robodyn_controller"
 CLEAN = """\

@@ -8,7 +8,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 
-from robodyn_ros.ros.polling import LazyClock
+from robodyn_ros.ros.transport.polling import LazyClock
 
 
 class CountsWaits(ReentrantCallbackGroup):

@@ -10,9 +10,9 @@ from browser import command
 from topics import CONTROLLER, record
 from trajectory_msgs.msg import JointTrajectory
 
-from robodyn_ros.ros import qos
-from robodyn_ros.ros.diagnostics import OK, Diagnostics
-from robodyn_ros.ros.sending import reaches
+from robodyn_ros.ros.tools.sending import reaches
+from robodyn_ros.ros.transport import qos
+from robodyn_ros.ros.transport.diagnostics import OK, Diagnostics
 
 TOPIC = f"/{CONTROLLER}/joint_trajectory"
 

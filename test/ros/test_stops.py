@@ -18,10 +18,10 @@ from std_srvs.srv import SetBool, Trigger
 from topics import CONTROLLER, SIMULATOR, publish, seconds, trajectory
 
 from benchmarks import plans
-from robodyn_ros.control.goals import PathGoal
+from robodyn_ros.control.planning.goals import PathGoal
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.ros.messages import message_of
+from robodyn_ros.ros.transport.messages import message_of
 
 
 class Watch:

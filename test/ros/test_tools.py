@@ -11,7 +11,7 @@ from extras import needs
 
 from robodyn_ros import RobodynWarning
 from robodyn_ros.cli.main import main
-from robodyn_ros.recording.reading import read_log
+from robodyn_ros.logs.reading import read_log
 
 PUBLISHED = "joint_states", "joint_commands", "/wrench", "robot_description", "diagnostics"
 OWN = "reference", "external_wrench", "current_pose"

@@ -8,8 +8,8 @@ pytest.importorskip("rclpy")
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import JointState
 
-from robodyn_ros.recording.cdr import JointStateReader
-from robodyn_ros.ros.wire import BLANK, Template, time_message
+from robodyn_ros.logs.cdr import JointStateReader
+from robodyn_ros.ros.transport.wire import BLANK, Template, time_message
 
 
 def random_names(random):

@@ -5,10 +5,10 @@ import pytest
 from description.samples import frame, joint, link, robot
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.parameters import parse
-from robodyn_ros.robot.setup import described_arm
+from robodyn_ros.parameters.arm import described_arm
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.simulator_settings import SimulatorSettings
 from robodyn_ros.simulation.plant import Plant
-from robodyn_ros.simulation.settings import SimulatorSettings
 
 MASS, WEIGHT = 2.0, 2.0 * 9.81
 BLOCK = robot(

@@ -12,11 +12,11 @@ from oracle import assert_close
 
 from robodyn_ros import ArgumentError, RobodynError
 from robodyn_ros.demos import polish
-from robodyn_ros.parameters import parse
-from robodyn_ros.robot.setup import described_arm
+from robodyn_ros.parameters.arm import described_arm
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.simulator_settings import SimulatorSettings
 from robodyn_ros.simulation.engines.gazebo import gazebo_python
 from robodyn_ros.simulation.plant import Plant
-from robodyn_ros.simulation.settings import SimulatorSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore::robodyn_ros.RobodynWarning")
 

@@ -3,10 +3,10 @@ import pytest
 from motions import HOME, PANDA
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.parameters import parse
-from robodyn_ros.robot.setup import described_arm
+from robodyn_ros.parameters.arm import described_arm
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.simulator_settings import SimulatorSettings
 from robodyn_ros.simulation.plant import Plant
-from robodyn_ros.simulation.settings import SimulatorSettings
 
 
 def plant_of(**values):

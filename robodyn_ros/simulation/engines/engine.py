@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...codegen import Array
-from ...robot.setup import Arm
+from ...parameters.arm import Arm
+from ...parameters.simulator_settings import SimulatorSettings
 from ..contact import Surroundings
-from ..settings import SimulatorSettings
 
 Flags: TypeAlias = NDArray[np.bool_]
 

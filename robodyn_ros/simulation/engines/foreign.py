@@ -11,7 +11,7 @@ import numpy as np
 from ...codegen import Array
 from ...description.document import parse, serialise
 from ...errors import ArgumentError
-from ...robot.setup import payload_tensor
+from ...parameters.arm import payload_tensor
 from .engine import World
 
 _KEPT = {

@@ -1,0 +1,165 @@
+"""The whole controller in a loop of the user's, without ROS."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..codegen import Array, as_floats
+from ..errors import ArgumentError
+from ..parameters.arm import described_arm
+from ..parameters.declarations import declarations, parse
+from ..parameters.files import controller_values
+from .host import Host, Request
+from .joint_states import ABSENT
+from .planning.goal_manager import GoalManager
+from .planning.goals import Goal
+from .settings import ControllerSettings
+from .status import Status, ask_here
+from .step.codes import Ask
+from .verbs import Verbs
+
+_LATEST = 1e12  # s
+
+
+class Controller(Verbs):
+    """`urdf` is a path, XML text or a bundled robot's name. `parameters` are the node's, by their
+    dotted names, or the path of a parameter file. Use it from one thread."""
+
+    def __init__(
+        self,
+        urdf: str | os.PathLike[str],
+        parameters: Mapping[str, object] | str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._values = _values_of(urdf, parameters)
+        arm = described_arm(parse(ControllerSettings, self._values))
+        if arm.tool and not self._values.get("sensor.frame"):  # as every six-vector is given
+            point = self._values.get("sensor.point") or arm.tool
+            self._values |= {"sensor.frame": arm.robot.link_names[0], "sensor.point": point}
+        self._settings = parse(ControllerSettings, self._values)
+        self._host = host = Host(arm, self._settings, simulated=True)
+        self._ask = partial(ask_here, host, self._settings)
+        self._goals = GoalManager(arm, self._settings, self._ask)
+        self._goals.request(Request(Ask.ENABLE, True))
+        self._call, self._cells, self._time = (
+            host.answer if host.own else host.call,
+            host.cells,
+            host.time_cell,
+        )
+        self._no_velocity = np.full(len(arm.joints), ABSENT)
+
+    def step(
+        self,
+        time: float,
+        q: ArrayLike,
+        v: ArrayLike | None = None,
+        wrench: ArrayLike | None = None,
+        effort: ArrayLike | None = None,
+    ) -> Array:
+        """The efforts for the state at `time`, in s. Without `v`, it estimates the velocities.
+
+        `wrench` is what the world applies to the tool, and `effort` the joints' measured torque. A
+        number that is not finite raises nothing: it is a fault, or is passed over.
+        """
+        try:
+            if not -_LATEST < time < _LATEST:
+                raise ValueError
+            self._cells[self._time] = time
+        except (TypeError, ValueError):
+            raise ArgumentError(f"time must be a finite number of s, not {time!r:.40}") from None
+        if wrench is not None or effort is not None:
+            self._sense(q, v, wrench, effort)
+        return self._call(q, self._no_velocity if v is None else v)
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        return self._host.arm.names
+
+    @property
+    def fault(self) -> str | None:
+        return self._status.fault
+
+    @property
+    def moving(self) -> bool:
+        """Whether a goal or a stop is under way."""
+        return self._status.moving
+
+    @property
+    def reference(self) -> Array | None:
+        """The joint positions that it tracks now, or None before the first step."""
+        outputs = self._host.record["outputs"]
+        return outputs["position"].copy() if self._host.record["commanded"] else None
+
+    def send(self, goal: Goal) -> None:
+        self._goals.send(goal)
+
+    def stop(self) -> None:
+        """Brake and hold. The next goal is taken at any time."""
+        self._goals.stop()
+
+    def retune(self, values: Mapping[str, object]) -> None:
+        """Change parameters that may change while it runs: all of these, or none."""
+        if not isinstance(values, Mapping):
+            raise ArgumentError(
+                f"values must map names of parameters to values, not {values!r:.40}"
+            )
+        settings = parse(ControllerSettings, {**self._values, **values})
+        for name, declared in declarations(ControllerSettings):
+            if not declared.live and _value(settings, name) != _value(self._settings, name):
+                raise ArgumentError(f"{name} is fixed at the start: make a new Controller")
+        self._goals.retune(settings)
+        self._values |= values
+
+    def tare(self) -> None:
+        """Take the present wrench as none."""
+        self._goals.request(Request(Ask.TARE))
+
+    def reset_fault(self) -> None:
+        self._goals.request(Request(Ask.RESET_FAULT))
+
+    @property
+    def _status(self) -> Status:
+        return self._ask(Request(Ask.REPORT))
+
+    def _sense(self, *given: ArrayLike | None) -> None:
+        """All is checked before anything is taken."""
+        n, arrays = len(self.joint_names), {}
+        for (name, size), value in zip(
+            {"q": n, "v": n, "wrench": 6, "effort": n}.items(), given, strict=True
+        ):
+            if value is not None or name == "q":
+                arrays[name] = array = as_floats(value, name)
+                if array.shape != (size,):
+                    raise ArgumentError(
+                        f"{name} must have {size} numbers, not the shape {array.shape}"
+                    )
+        if "wrench" in arrays:
+            self._host.arm.require_tool("a wrench")
+            self._host.set_wrench("", arrays["wrench"])
+        if "effort" in arrays:
+            self._host.set_efforts(arrays["effort"])
+
+
+def _value(settings: object, name: str) -> object:
+    for part in name.split("."):
+        settings = getattr(settings, part)
+    return settings
+
+
+def _values_of(urdf: object, parameters: object) -> dict[str, object]:
+    if not isinstance(urdf, str | os.PathLike):
+        raise ArgumentError(f"urdf must be a path, XML text or a robot's name, not {urdf!r:.40}")
+    if isinstance(parameters, str | os.PathLike):
+        values = controller_values(Path(parameters).expanduser(), ControllerSettings)
+    elif parameters is None or isinstance(parameters, Mapping):
+        values = dict(parameters or {})
+    else:
+        raise ArgumentError(
+            f"parameters must be a mapping or a file's path, not {parameters!r:.40}"
+        )
+    text = os.fspath(urdf)
+    is_xml = text.lstrip("\ufeff \t\r\n").startswith("<")
+    return values | {"urdf": "" if is_xml else text, "robot_description": text if is_xml else ""}

@@ -1,0 +1,1 @@
+"""All that must happen in time, as one traced function over one record."""

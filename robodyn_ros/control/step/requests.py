@@ -1,0 +1,174 @@
+"""Serves what planning has put into the mailbox."""
+
+from collections.abc import Callable
+
+from ...scalar import Scalar, differs, either, equals, less, magnitude, when, where
+from .codes import Ask, Cause, Law, Mode, Stop, Wish
+from .context import Context, Join, first_of, note
+from .faults import states_stale
+from .measurement import impossible
+
+
+def serve(c: Context) -> None:
+    state, kind = c.state, c.state.request.kind
+    state.refusal, state.request.kind = Cause.NONE, Ask.NOTHING
+    state.requests += 1.0
+    for asked, act in _ACTS.items():
+        for _ in when(equals(kind, asked)):
+            act(c)
+
+
+def unready(c: Context) -> Scalar:
+    """Why no goal would be taken."""
+    state = c.state
+    return first_of(
+        [
+            (c.in_fault, Cause.IN_FAULT),
+            (equals(state.mode, Mode.STOPPING), Cause.BRAKING),
+            (differs(state.wish, Wish.ENABLED), Cause.DISABLED),
+            (1.0 - c.in_control, Cause.NO_STATE_YET),
+            (equals(c.settings.law, Law.GUIDE), Cause.GUIDED),
+        ]
+    )
+
+
+def _granted(c: Context, *refusals: tuple[Scalar, Scalar]) -> Scalar:
+    c.state.refusal = first_of(refusals)
+    return equals(c.state.refusal, Cause.NONE)
+
+
+def _report(c: Context) -> None:
+    for joint in c.state.joints:
+        joint.reported_error = joint.peak_error
+        joint.peak_error *= 1.0 - c.state.request.flag
+
+
+def _enable(c: Context) -> None:
+    state, needs_state = c.state, 1.0 - c.state.request.flag
+    far, joint, value = impossible(c.model, c.structure.joints, state.stream.q)
+    far *= less(0.0, state.stream.count) * (1.0 - c.in_control)
+    note(state.stream.trouble, far, Cause.POSITION_IMPOSSIBLE, joint, value)
+    refusals = (
+        (c.in_fault, Cause.RESET_FIRST),
+        (equals(state.wish, Wish.SHUTDOWN), Cause.SHUTTING_DOWN),
+        (needs_state * equals(state.stream.count, 0.0), Cause.NO_STATE),
+        (needs_state * states_stale(c), Cause.STATES_STALE),
+        (far, Cause.POSITION_IMPOSSIBLE),
+    )
+    for _ in when(_granted(c, *refusals)):
+        state.wish, state.mode = Wish.ENABLED, where(state.mode, state.mode, Mode.WAITING)
+
+
+def _disable(c: Context) -> None:
+    for _ in when(equals(c.state.wish, Wish.ENABLED)):
+        c.state.wish = Wish.DISABLED
+        c.halt(Cause.WAS_DISABLED)
+
+
+def _shut_down(c: Context) -> None:
+    _disable(c)
+    c.state.wish = Wish.SHUTDOWN
+
+
+def _withdraw(c: Context) -> None:
+    state = c.state
+    state.wish, state.mode, state.commanded = Wish.DISABLED, Mode.IDLE, 0.0
+    state.braking.dropped = Cause.WITHDRAWN
+
+
+def _abandon(c: Context) -> None:
+    """With the flag, the process that is gone was commanding."""
+    state = c.state
+    note(state.fault, 1.0, state.request.number, 0.0, 0.0)
+    state.floats, state.mode = 0.0, where(state.mode, state.mode, state.request.flag * Mode.WAITING)
+    c.halt(Cause.IN_FAULT)
+
+
+def _reset_fault(c: Context) -> None:
+    state, cause = c.state, c.state.fault.cause
+    fatal = either(equals(cause, Cause.NODE_DIED), equals(cause, Cause.LOOP_DIED))
+    gone = c.in_fault * (1.0 - c.in_control)
+    for _ in when(_granted(c, (fatal, Cause.RESTART), (gone, Cause.STATES_GONE)) * c.in_fault):
+        for _ in when(either(*(less(c.settings.tracking_time, x.straying) for x in state.joints))):
+            c.stop(Stop.FROM_MEASUREMENT, Cause.IN_FAULT)
+        for _ in when(state.oscillation.cause):
+            c.join(Join.SWITCHED)
+            for joint in state.joints:
+                joint.backoff = joint.swing.lasted = 0.0
+        state.fault.cause = state.oscillation.cause = state.floats = state.alarmed = 0.0
+
+
+def _tare(c: Context) -> None:
+    """Take the present wrench as none."""
+    state, sensor, sensing = c.state, c.state.sensor, c.state.sensing
+    silent = equals(where(sensor.in_use, sensing.heard, sensing.observed), 0.0)
+    refusals = (state.push.active, Cause.PUSHING), (sensor.trouble, sensor.trouble)
+    for _ in when(_granted(c, *refusals, (silent, Cause.NO_WRENCH))):
+        for _ in when(sensor.in_use):
+            sensor.bias, sensor.tared = [x / sensing.heard for x in sensing.mean_reading], 1.0
+        for _ in when(sensing.observed):
+            sensor.estimate_bias = [x / sensing.observed for x in sensing.mean_estimate]
+
+
+def _follow(c: Context) -> None:
+    state, request, reference, time = (
+        c.state,
+        c.state.request,
+        c.state.reference,
+        c.state.stream.time,
+    )
+    at_once = less(request.deadline, 0.0)
+    late = either(
+        differs(request.number, reference.number), (1.0 - at_once) * less(request.deadline, time)
+    )
+    for _ in when(_granted(c, (state.unready, state.unready), (late, Cause.LATE))):
+        course, braking, n = reference.course, state.braking, len(state.joints)
+        delay = at_once * (time - request.begins)
+        course.braking, course.start, course.origin, course.along = 0.0, delay, 0.0, [1.0] * n
+        course.base = course.straight = course.fading = [0.0] * n
+        reference.begins, reference.ends = request.begins + delay, request.ends + delay
+        reference.rest, reference.segments = request.rest, request.segments
+        reference.number += 1.0
+        for cursor in reference.now, reference.soon, reference.probe:
+            cursor.index = cursor.start = cursor.end = 0.0
+        braking.refuses_goals = braking.settles = braking.searching = 0.0
+        braking.on_path = 1.0
+
+
+def _apply(c: Context) -> None:
+    state, request = c.state, c.state.request
+    for _ in when(_granted(c, (state.unready, state.unready))):
+        state.push.active = less(0.0, sum(map(magnitude, request.wrench)))
+        state.push.wrench, state.push.until = request.wrench, state.stream.time + request.duration
+
+
+def _retune(c: Context) -> None:
+    for _ in when(c.state.request.flag):
+        c.join(Join.RETUNED)
+
+
+def _states_stopped(c: Context) -> None:
+    """Word from the node. A state that comes while it is on its way makes it void."""
+    state, stream = c.state, c.state.stream
+    # In lockstep, the state at time zero is sent again and again. But now the clock has gone on.
+    unstamped = equals(stream.seconds + stream.fraction, 0.0)
+    believed = either(1.0 - unstamped, stream.zero_is_no_stamp)
+    state.stale_count = where(believed, state.request.number + 1.0, state.stale_count)
+    stream.zero_is_no_stamp = either(stream.zero_is_no_stamp, unstamped)
+
+
+_ACTS: dict[Ask, Callable[[Context], None]] = {
+    Ask.REPORT: _report,
+    Ask.BRAKE: lambda c: c.stop(Stop.FROM_REFERENCE, Cause.STOPPED, refusing=False),
+    Ask.ENABLE: _enable,
+    Ask.DISABLE: _disable,
+    Ask.WITHDRAW: _withdraw,
+    Ask.RESET_FAULT: _reset_fault,
+    Ask.TARE: _tare,
+    Ask.FOLLOW: _follow,
+    Ask.APPLY: _apply,
+    Ask.RETUNE: _retune,
+    Ask.STATES_STOPPED: _states_stopped,
+    Ask.SHUT_DOWN: _shut_down,
+    Ask.ABANDON: _abandon,
+}

@@ -1,0 +1,1 @@
+"""Logs: reading and writing them without ROS, and their plots."""

@@ -1,0 +1,1 @@
+"""Parameters: their declarations, their files, and the arm that they describe."""

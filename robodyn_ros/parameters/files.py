@@ -1,0 +1,148 @@
+"""ROS parameter files, read as ROS reads them but with more tolerance and better errors.
+
+ROS's own reader refuses [0, 0, 0.05] for its mix of types, and names no cause for most faults.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..description.text import as_text
+from ..errors import ArgumentError, RobodynWarning
+from .declarations import declarations, declared_as
+from .simulator_settings import SimulatorSettings
+
+# Launch files and ROS's tools give these to every node.
+ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+MAX_BYTES = 2**22
+_MAX_ENTRIES, _MAX_DEPTH = 100_000, 20
+_MARKER = "ros__parameters"
+_ALIKE = 0.85
+
+Sections = dict[str, dict[str, object]]  # values by dotted name, for each pattern of node names
+
+
+class ParameterLoader(yaml.SafeLoader):
+    """Safe YAML, and the tag that launch_ros puts on each list. ROS's own reader ignores it."""
+
+
+def _as_list(loader: ParameterLoader, node: Any) -> list[object]:
+    return loader.construct_sequence(node)
+
+
+ParameterLoader.add_constructor("tag:yaml.org,2002:python/tuple", _as_list)
+
+
+def values_for(node: str, path: Path) -> dict[str, object]:
+    """What a file gives the node of this full name. A later section wins over an earlier one."""
+    sections = read_sections(path)
+    matching = [pattern for pattern in sections if matches(pattern, node)]
+    near = [pattern for pattern in sections if _alike(pattern, node)]
+    if near and not set(near) & set(matching):
+        name = node.rpartition("/")[2]
+        cause = f"{path}: the section {near[0]} does not apply to {node}; write /**/{name}"
+        if not matching:
+            raise ArgumentError(cause)
+        warnings.warn(cause, RobodynWarning, stacklevel=1)
+    return {name: value for pattern in matching for name, value in sections[pattern].items()}
+
+
+def matches(pattern: str, node: str) -> bool:
+    wildcards = {"*": r"/\w+", "**": r"(/\w+)*"}
+    parts = (wildcards.get(part, "/" + re.escape(part)) for part in pattern.strip("/").split("/"))
+    return bool(re.fullmatch("".join(parts), node))
+
+
+def _alike(pattern: str, node: str) -> bool:
+    written, own = (name.rpartition("/")[2].lower() for name in (pattern, node))
+    return SequenceMatcher(None, written, own).ratio() >= _ALIKE
+
+
+def read_sections(path: Path) -> Sections:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ArgumentError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise ArgumentError(f"{path}: larger than the limit of {MAX_BYTES // 2**20} MB")
+    try:
+        loader = ParameterLoader(_plainly_spaced(as_text(data, str(path))))
+        root = loader.get_single_node()
+        sections = _sections(loader, root) if root else {}
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ArgumentError(f"{path}{line}: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise ArgumentError(f"{path}: is not a parameter file: {error}".split("\n")[0]) from None
+    if not sections:
+        raise ArgumentError(f"{path}: is empty; expected a node's name and then {_MARKER}")
+    return sections
+
+
+def _plainly_spaced(text: str) -> str:
+    """ROS allows tabs as mere spacing, and text from a web page has no-break spaces."""
+    spacing = r"(?<=[:,])[\t\xa0]+|[\t\xa0]+(?= *(#|$))|^[ \xa0]+"
+    return re.sub(spacing, lambda found: " " * len(found[0]), text, flags=re.MULTILINE)
+
+
+def _sections(loader: ParameterLoader, root: yaml.Node) -> Sections:
+    sections: Sections = {}
+    for count, (keys, leaf) in enumerate(_leaves(root, ())):
+        if count > _MAX_ENTRIES:
+            raise _fault(leaf, f"more than {_MAX_ENTRIES:,} entries")
+        if _MARKER not in keys[1:]:
+            raise _fault(leaf, f"a value must stand under a node's name and then {_MARKER}")
+        at = keys.index(_MARKER, 1)
+        values = sections.setdefault("/" + "/".join(key.strip("/") for key in keys[:at]), {})
+        name, value = ".".join(keys[at + 1 :]), loader.construct_object(leaf, deep=True)
+        if name in values and values[name] != value:
+            raise _fault(leaf, f"{name} is set twice")
+        if name and value is not None:
+            values[name] = value
+    return sections
+
+
+def _leaves(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], yaml.Node]]:
+    if len(keys) > _MAX_DEPTH:
+        raise _fault(node, f"nested deeper than {_MAX_DEPTH} levels")
+    if not isinstance(node, yaml.MappingNode) or (not node.value and keys[-1:] == (_MARKER,)):
+        if isinstance(node, yaml.SequenceNode) and any(x.id != "scalar" for x in node.value):
+            raise _fault(node, "a list may hold only numbers, flags or text")
+        yield keys, node
+        return
+    for key, child in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _fault(key, "a key must be a name")
+        yield from _leaves(child, (*keys, key.value))
+
+
+def _fault(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+
+
+def own_values(values: Mapping[str, object], group: type, sibling: type) -> dict[str, object]:
+    """`sibling` is the other node's settings: one file may serve both, so its names pass."""
+    foreign = dict(declarations(sibling)).keys() - dict(declarations(group)).keys()
+    return {
+        name: value
+        for name, value in values.items()
+        if declared_as(name, foreign)[0] not in foreign and not name.startswith(ROS_OWN)
+    }
+
+
+def controller_values(path: Path, group: type) -> dict[str, object]:
+    """For a controller that is no node, and so has no name to match."""
+    sections = {k: x for k, x in read_sections(path).items() if not k.endswith("_simulator")}
+    named = [name for name in sections if "*" not in name]
+    if len(named) > 1:
+        raise ArgumentError(
+            f"{path}: has parameters for {' and '.join(named)}; keep one controller's"
+        )
+    values = {name: value for section in sections.values() for name, value in section.items()}
+    return own_values(values, group, SimulatorSettings)

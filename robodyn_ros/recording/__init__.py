@@ -1,1 +1,0 @@
-"""Logs: reading and writing them without ROS, their plots, and the view in a browser."""

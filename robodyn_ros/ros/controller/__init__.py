@@ -1,0 +1,1 @@
+"""The controller node, and the process of its loop."""

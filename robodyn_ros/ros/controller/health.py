@@ -1,0 +1,125 @@
+"""Turns the loop's status into the log and /diagnostics."""
+
+from collections.abc import Collection
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from ...control.settings import ControllerSettings
+from ...control.setup import gain_warning
+from ...control.status import Status
+from ...parameters.arm import Arm
+from ..transport.diagnostics import Diagnostics, level_and_message, loop_values
+
+_STARTUP = 2.0  # s in which the lack of states is not worth a word
+_MEMORY = 2.0  # s for which a passing trouble stays a warning
+_SETTLED = 40  # states after which the measured rate is trusted
+_NO_ARMATURE = (
+    "no armature is stated, so the gains know nothing of the rotors, and a real wrist will be soft "
+    "and swing: set armature to each rotor's inertia times its gear ratio squared"
+)
+
+
+class Health:
+    def __init__(self, node: Any, arm: Arm, states_topic: str, loop_pid: int) -> None:
+        self._node, self._log, self._arm = node, node.get_logger(), arm
+        self._states_topic, self._loop_pid = states_topic, loop_pid
+        self._diagnostics = Diagnostics(node, node.get_fully_qualified_name())
+        self._started = monotonic()
+        self._last: Status | None = None
+        self._doubts: dict[str, str] = {}
+        self._troubled = -np.inf
+        self._gains: tuple[object, str | None] = None, None
+        self._accepted = self._refused = 0
+        self._refusal: tuple[str, float] = "", -np.inf
+        self._goal_warning: tuple[str, float] = "", -np.inf
+
+    def accepted(self, warning: str | None) -> None:
+        self._accepted += 1
+        if warning:
+            self._goal_warning = warning, monotonic()
+
+    def refused(self, what: str, cause: Exception) -> None:
+        self._refused += 1
+        words, now = f"{what}: {cause}", monotonic()
+        # A stream of the same bad goal would drown the log.
+        if words != self._refusal[0] or now - self._refusal[1] > _MEMORY:
+            self._log.warning(f"refused {words}")
+            self._refusal = words, now
+
+    def report(
+        self,
+        status: Status,
+        settings: ControllerSettings,
+        step_times: Collection[float],
+        *,
+        paused: bool,
+        waiting: str | None,
+        rival: str | None,
+        on_hardware: bool,
+    ) -> None:
+        """`waiting` is why start_enabled has not taken effect."""
+        self._log_changes(status)
+        found = self._doubts_of(status, settings)
+        found["waiting"] = waiting if monotonic() - self._started > _STARTUP else None
+        found["rival"] = rival
+        in_need = on_hardware and status.enabled and settings.output != "drive_setpoints"
+        found["armature"] = _NO_ARMATURE if in_need and settings.armature is None else None
+        doubts = {kind: words for kind, words in found.items() if words}
+        for kind in doubts.keys() - self._doubts.keys():
+            self._log.warning(doubts[kind])
+        self._last, self._doubts = status, doubts
+        values = {
+            "mode": settings.mode,
+            "paused": paused,
+            "sensor": status.sensor,
+            **loop_values(status, step_times),
+            "goals_accepted": self._accepted,
+            "goals_refused": self._refused,
+            "last_refusal": self._refusal[0],
+            "backend": self._arm.robot.backend,
+            "loop_pid": self._loop_pid,
+        }
+        self._diagnostics.publish(*level_and_message(status, [*doubts.values()]), values)
+
+    def _log_changes(self, status: Status) -> None:
+        last = self._last
+        if status.fault and (not last or status.fault != last.fault):
+            self._log.error(f"fault: {status.fault}")
+        elif not last or status.phase != last.phase:
+            self._log.info(status.phase)
+        if last and status.interruptions > last.interruptions:
+            self._log.warning(f"{status.trouble}, so the motion was dropped and the arm holds")
+        if last and status.doubted > last.doubted:
+            self._troubled = monotonic()
+
+    def _doubts_of(self, status: Status, settings: ControllerSettings) -> dict[str, str | None]:
+        now, topic, silent, garbled = monotonic(), self._states_topic, None, None
+        if not status.states and now - self._started > _STARTUP:
+            lacking = f"no joint state on {topic} has had {', '.join(status.missing)}"
+            silent = lacking if status.missing else status.trouble
+        if now - self._troubled < _MEMORY:
+            count = self._node.count_publishers(topic)
+            suspect = f"; {topic} has {count} publishers" if count > 1 else ""
+            garbled = f"joint states are being left out: {status.trouble}{suspect}"
+        key = settings, round(np.log(status.period), 1)
+        if status.states > _SETTLED and key != self._gains[0]:
+            posture = np.array(status.posture)
+            self._gains = key, gain_warning(self._arm, settings, posture, status.period)
+        saturated = ", ".join(status.saturated)
+        clamped = "; ".join(
+            f"joint {name!r} is reported at {x:.4g}, outside its range, so the model has it at "
+            "its limit: the driver must report rad and m"
+            for name, x in status.clamped.items()
+        )
+        words, when = self._goal_warning
+        return {
+            "clamped": clamped,
+            "goal": words if now - when < _MEMORY else None,
+            "silent": silent,
+            "garbled": garbled,
+            "gains": self._gains[1],
+            "saturated": saturated and f"at the effort limit: {saturated}",
+            "sensor": None if status.sensor == "in use" else status.sensor,
+        }

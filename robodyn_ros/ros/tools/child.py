@@ -1,0 +1,72 @@
+"""One of our nodes in a process of its own, which does not outlive this one."""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from ...parameters.declarations import is_set
+
+_SET_PARENT_DEATH_SIGNAL = 1  # of prctl
+_SHUTDOWN = 8.0  # s
+
+
+def plain_value(value: object) -> object:
+    """As ROS takes it: no NumPy, one type in a list, and empty text for what is not set."""
+    return np.asarray(value).tolist() if is_set(value) else ""
+
+
+class Child:
+    """`program` is "controller" or "simulator". `arguments` follow --ros-args."""
+
+    def __init__(
+        self,
+        program: str,
+        values: Mapping[str, object],
+        environment: Mapping[str, str],
+        arguments: Sequence[str] = (),
+    ) -> None:
+        self.program, self._folder = program, tempfile.TemporaryDirectory(prefix="robodyn-")
+        self._log, parameters = Path(self._folder.name, "log"), Path(self._folder.name, "p.yaml")
+        plain = {name: plain_value(value) for name, value in values.items()}
+        parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": plain}}))
+        code = (
+            f"import sys; sys.path[:] = {sys.path!r}; from robodyn_ros.cli import nodes; "
+            f"sys.exit(nodes.{program}())"
+        )
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", code, "--ros-args", *arguments, "--params-file", parameters],
+                env={**environment, "ROS_LOG_DIR": self._folder.name},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,  # Ctrl-C is for the parent, which ends us in order
+                preexec_fn=partial(
+                    ctypes.CDLL(None).prctl, _SET_PARENT_DEATH_SIGNAL, signal.SIGTERM
+                ),
+            )
+
+    @property
+    def log(self) -> str:
+        return self._log.read_text(errors="replace")
+
+    def close(self) -> None:
+        self.process.terminate()
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(_SHUTDOWN)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)  # with the loop, if that is left
+            self.process.wait()
+            self._folder.cleanup()

@@ -1,0 +1,139 @@
+"""The two nodes in their own processes, in lockstep, driven over their topics and services."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from geometry_msgs.msg import WrenchStamped
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+from ...control.planning.goals import Goal
+from ...control.settings import ControllerSettings
+from ...errors import ArgumentError
+from ...logs.cdr import JointStateReader, Reading, read_wrench
+from ...parameters.arm import described_arm
+from ...parameters.declarations import parse
+from ...parameters.simulator_settings import SimulatorSettings
+from ...rig import SIMULATED, Trace, Values
+from ...simulation.plant import Measurement
+from .. import CONTROLLER, SIMULATOR, full_name
+from ..transport import qos
+from ..transport.messages import GOAL_TOPICS, message_of
+from ..transport.polling import Inbox
+from .client import Client
+from .sending import reaches
+
+
+class RosRig:
+    """A `Rig`. The processes end with the client."""
+
+    def __init__(
+        self,
+        client: Client,
+        robot: Values,
+        controller: Values | None = None,
+        simulator: Values | None = None,
+        namespace: str = "",
+    ) -> None:
+        prefix = full_name(namespace, "").rstrip("/")
+        self._controller, self._simulator = (f"{prefix}/{n}"[1:] for n in (CONTROLLER, SIMULATOR))
+        # Each simulator has a time of its own.
+        place = ["-r", f"__ns:={prefix}", "-r", "/clock:=clock"] if prefix else []
+        ours = {**SIMULATED, **robot, **(controller or {})}
+        plant = {**robot, "lockstep": True, "run_until": 0.0, **(simulator or {})}
+        self.arm = described_arm(parse(ControllerSettings, ours))
+        self._dt, self._steps = 1 / parse(SimulatorSettings, plant).rate, 0
+        self.client, node = client, client.node
+        self.simulator = client.start("simulator", plant, place)
+        self.controller = client.start("controller", {**ours, "use_sim_time": True}, place)
+        self._states = Inbox(node, JointState, [f"{prefix}/joint_states"], qos.RECORDED)
+        self._wrenches = Inbox(node, WrenchStamped, [f"{prefix}/wrench"], qos.RECORDED)
+        self._reader = JointStateReader()
+        self._heard: dict[int, Reading] = {}
+        self._goals = {
+            kind: node.create_publisher(kind, f"{self._controller}/{topic}", qos.QUEUED)
+            for topic, kind, _ in GOAL_TOPICS.values()
+        }
+        client.report(self._controller, state="active")
+        client.report(self._simulator, state="paused")
+
+    @property
+    def fault(self) -> str | None:
+        return self._fresh_report()["fault"] or None
+
+    def _fresh_report(self) -> dict[str, str]:
+        self.client.reports.pop(self._controller, None)
+        self.client.report(self._controller)  # it may have been on its way
+        self.client.reports.pop(self._controller, None)
+        return self.client.report(self._controller)
+
+    def send(self, goal: Goal) -> None:
+        self.publish(message_of(goal))
+
+    def publish(self, message: Any) -> None:
+        """On the controller's topic for this type of message."""
+        if type(message) not in self._goals:
+            raise ArgumentError(f"no topic of the controller takes a {type(message).__name__}")
+        client, publisher, before = self.client, self._goals[type(message)], self._counts()
+        client.until(
+            lambda: reaches(client.node, publisher, f"/{self._controller}"),
+            f"the controller to subscribe to {publisher.topic_name}",
+        )
+        publisher.publish(message)
+        client.until(lambda: self._counts() != before, "the controller to take the goal")
+        if self._counts()[1] != before[1]:
+            raise ArgumentError(client.reports[self._controller]["last_refusal"])
+
+    def advance(self, seconds: float) -> Trace:
+        client, start = self.client, self._steps * self._dt
+        self._steps += round(seconds / self._dt)
+        client.set_parameters(self._simulator, {"run_until": self._steps * self._dt})
+
+        felt: dict[int, Sequence[float]] = {}
+
+        def arrived() -> bool:
+            while raw := self._states.take():
+                if (state := self._reader.read(raw)) and self.arm.names[0] in state.names:
+                    self._heard[state.stamp] = state
+            while raw := self._wrenches.take():
+                if wrench := read_wrench(raw):
+                    felt[wrench[0]] = wrench[2]
+            report = client.reports[self._simulator]
+            there = (report["state"], report["steps"]) == ("paused", str(self._steps))
+            return there and int(report["last_stamp_ns"]) in self._heard
+
+        client.until(arrived, "the simulator to advance", 60 + 50 * seconds)
+        states = [*self._heard.values()]
+        self._heard = {states[-1].stamp: states[-1]}
+        rows = [
+            (1e-9 * state.stamp, Measurement._make(state[2:]), felt.get(state.stamp))
+            for state in states
+            if 1e-9 * state.stamp > start + 0.5 * self._dt
+        ]
+        return Trace.of(rows, [states[-1].names.index(name) for name in self.arm.names])
+
+    def retune(self, values: Values) -> None:
+        self.client.set_parameters(self._controller, values)
+
+    def alter(self, values: Values) -> None:
+        self.client.set_parameters(self._simulator, values)
+
+    def push(self, force: Sequence[float], duration: float) -> None:
+        self.alter({"push.force": force, "push.duration": float(duration)})
+        self._trigger(f"{self._simulator}/push")
+
+    def tare(self) -> None:
+        self._trigger(f"{self._controller}/tare")
+
+    def replay(self) -> float:
+        return float(self._trigger(f"{self._controller}/replay").split()[0])
+
+    def _trigger(self, service: str) -> str:
+        answer = self.client.call(Trigger, service)
+        if not answer.success:
+            raise ArgumentError(answer.message)
+        return str(answer.message)
+
+    def _counts(self) -> tuple[str, str]:
+        report = self.client.report(self._controller)
+        return report["goals_accepted"], report["goals_refused"]

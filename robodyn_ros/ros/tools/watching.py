@@ -1,0 +1,65 @@
+"""Feeds the viewer from the topics. It publishes only if it is made interactive."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped, WrenchStamped
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import JointState
+
+from ...control.planning.goals import PoseGoal
+from ...logs.cdr import JointStateReader, read_wrench
+from ...viewer.replay import FRAME_PERIOD
+from ...viewer.viewer import Snapshot, Viewer
+from .. import CONTROLLER, full_name
+from ..transport import diagnostics, qos
+from ..transport.messages import message_of
+from ..transport.polling import Inbox
+from ..transport.running import Process, resolved
+
+_SILENCE = 2.0  # s after which the controller's last word is not shown as the present
+
+
+def watch(process: Process, node: Any, viewer: Viewer, topic: str, *, interactive: bool) -> None:
+    """Until a signal."""
+    joints = Inbox(
+        node, JointState, [resolved(node, topic), f"{CONTROLLER}/reference"], qos.ANY_QUEUED
+    )
+    wrenches = Inbox(node, WrenchStamped, [f"{CONTROLLER}/external_wrench"], qos.NEWEST)
+    reports = Inbox(node, DiagnosticArray, [diagnostics.TOPIC], qos.ANY_QUEUED)
+    read, name = JointStateReader().read, full_name(node.get_namespace(), CONTROLLER)[1:]
+    now, reported = Snapshot({}, {}, {}, None, {}), 0.0
+    while not process.stopping:
+        time.sleep(FRAME_PERIOD)
+        for state in filter(None, map(read, _drained(joints))):
+            now.positions.update(zip(state.names, state.positions, strict=False))
+            now.efforts.update(zip(state.names, state.efforts, strict=False))
+        for state in filter(None, map(read, _drained(joints, 1))):
+            now.reference.update(zip(state.names, state.positions, strict=False))
+        for _, frame, wrench in filter(None, map(read_wrench, _drained(wrenches))):
+            now = now._replace(force=(frame, np.array(wrench[:3])))
+        for raw in _drained(reports):
+            if report := diagnostics.reports_in(deserialize_message(raw, DiagnosticArray)).get(
+                name
+            ):
+                now, reported = now._replace(report=report), time.monotonic()
+        if time.monotonic() > reported + _SILENCE:
+            now = now._replace(report={}, reference={}, force=None)
+        if now.positions:
+            viewer.show(now)
+            if interactive:
+                interactive = False
+                _offer_handle(node, viewer)
+
+
+def _offer_handle(node: Any, viewer: Viewer) -> None:
+    goals = node.create_publisher(PoseStamped, f"{CONTROLLER}/target_pose", qos.QUEUED)
+    viewer.add_handle(lambda pose: goals.publish(message_of(PoseGoal(pose))))
+
+
+def _drained(inbox: Inbox, topic: int = 0) -> Iterator[bytes]:
+    while raw := inbox.take(topic):
+        yield raw
