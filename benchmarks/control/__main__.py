@@ -17,8 +17,6 @@ def main() -> None:
         rows.extend(new)
         print("\n".join(map("  ".join, new)), flush=True)
 
-    for mode in "joint", "impedance", "hybrid", "guide":
-        add(*runs.control_steps(mode))
     add(*runs.round_trips(seconds))
     try:
         # In a process of its own, since Fast DDS lists the network's interfaces only once.

@@ -3,18 +3,16 @@
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
-from robodyn_ros.control.planning.goals import JointGoal, WrenchGoal
-from robodyn_ros.demos import polish
-from robodyn_ros.demos.steps import tool_poses
+from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.motion import Spline, State, Waypoints
-from robodyn_ros.rig import SIMULATED, LocalRig, Rig, Values
+from robodyn_ros.rig import SIMULATED, Rig, Values
 from robodyn_ros.ros import CONTROLLER
 from robodyn_ros.ros.tools.client import Client
 from robodyn_ros.ros.tools.rig import RosRig
@@ -72,43 +70,6 @@ def _move(rig: Rig) -> float:
     trace = rig.advance(1.5)
     wanted = Spline.move(State.at_rest(HOME), goal, 0.0, 1.5).state(trace.times).q
     return float(np.abs(trace.positions - wanted).max())
-
-
-def _timed(call: Callable[..., object], times: list[float]) -> Callable[..., object]:
-    def timed(*arguments: object) -> object:
-        start = perf_counter()
-        result = call(*arguments)
-        times.append(perf_counter() - start)
-        return result
-
-    return timed
-
-
-def control_steps(mode: str) -> list[Row]:
-    """With a sensor heard, collisions watched for, and in hybrid mode a force on a surface."""
-    compiled: list[float] = []
-    whole: list[float] = []
-    for turn in range(20):
-        rig = LocalRig(PANDA, {"mode": mode, "collision.reaction": "stop", "wrench_timeout": 60})
-        start, host = tool_poses(rig, rig.advance(0.2).positions[-1]), rig.host
-        if turn % 2:
-            host._tracker._step = _timed(host._tracker._step, compiled)
-        else:
-            host.step = _timed(host.step, whole)
-        if mode == "hybrid":
-            rig.alter({"contact.planes": polish.surface_under(start)})
-            rig.send(WrenchGoal(np.array([0, 0, -polish.FORCE, 0, 0, 0])))
-            rig.send(polish.raster_from(start))
-        elif mode == "guide":
-            rig.push([0, 2, 0], 1.5)
-        else:
-            rig.send(JointGoal(NAMES, Waypoints(np.array([1.5]), HOME[None] + 0.8)))
-        rig.advance(1.5)
-        assert rig.status.law == mode, rig.fault
-    return [
-        spread(f"`{mode}`: the compiled step", compiled),
-        spread("and with the Python around it", whole),
-    ]
 
 
 def round_trips(seconds: int, hosts: Sequence[str | None] = (None, None)) -> list[Row]:

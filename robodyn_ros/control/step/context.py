@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ...model import Model
-from ...scalar import Scalar, Scalars, either, equals, less, maximum, minimum, when, where
+from ...scalar import (
+    Scalar,
+    Scalars,
+    either,
+    equals,
+    less,
+    magnitude,
+    maximum,
+    minimum,
+    when,
+    where,
+)
 from ...scalar.memory import Memory
 from .codes import Cause, Law, Mode, Stop
 from .records import Controller, Event
@@ -71,15 +82,25 @@ class Context:
         self.stop(Stop.FROM_REFERENCE, cause)
         self.state.push.until = minimum(self.state.push.until, self.state.stream.time)
 
-    def let_go(self, cause: Scalar, joint: Scalar = 0.0) -> None:
+    def release(self, cause: Scalar, joint: Scalar = 0.0) -> None:
         """Without states there is no feedback, and silence would leave the last torque applied."""
         state, out = self.state, self.state.outputs
         for _ in when(self.in_control):
-            state.mode = Mode.WAITING
+            state.mode, state.releasing = Mode.WAITING, 1.0
             self.raise_fault(cause, joint)
             self.hold(state.stream.q)
             out.position, out.velocity = state.stream.raw, [0.0] * len(state.joints)
-            out.effort, out.sends = [joint.holding for joint in state.joints], 1.0
+
+    def ease_to_gravity(self, span: Scalar) -> None:
+        """After a release, as far as the torque-rate limit allows in `span`."""
+        state, out = self.state, self.state.outputs
+        for _ in when(state.releasing):
+            gaps = [joint.holding - x for joint, x in zip(state.joints, out.effort, strict=True)]
+            pairs = zip(gaps, self.settings.joints, strict=True)
+            excess = either(1.0, *(magnitude(gap) / (x.effort_rate * span) for gap, x in pairs))
+            state.releasing, out.sends = less(1.0, excess), 1.0
+            left = 1.0 - 1.0 / excess
+            out.effort = [x.holding - left * gap for x, gap in zip(state.joints, gaps, strict=True)]
 
     def hold(self, q: Scalars) -> None:
         reference, rest = self.state.reference, [0.0] * len(q)

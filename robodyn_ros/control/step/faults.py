@@ -155,8 +155,9 @@ def watch_clock(c: Context) -> None:
         note(state.fault, 1.0, Cause.NODE_HUNG, 0.0, 0.0)
         state.floats = 0.0
         c.halt(Cause.NODE_HUNG)
-    stale = c.in_control * states_stale(c)
+    stale = either(c.in_control, state.releasing) * states_stale(c)
     over = ending * either(paused, 1.0 - equals(state.mode, Mode.STOPPING))
     for _ in when(either(stale, over)):
-        c.let_go(stale * Cause.STATES_STALE)
+        c.release(stale * Cause.STATES_STALE)
+        c.ease_to_gravity(1e9)  # in one last command
         state.mode = where(over, Mode.FINISHED, state.mode)

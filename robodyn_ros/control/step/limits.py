@@ -5,7 +5,19 @@ gains would keep the arm swinging. In the coordinates M e each joint's loop stan
 joint lowers its own w while its limits hold its feedback back, and then raises it again.
 """
 
-from ...scalar import Scalar, Scalars, clip, equals, less, magnitude, maximum, minimum, when, where
+from ...scalar import (
+    Scalar,
+    Scalars,
+    clip,
+    equals,
+    less,
+    magnitude,
+    maximum,
+    minimum,
+    when,
+    where,
+    where_each,
+)
 from ...spatial import Force, Vector
 from .codes import Law
 from .context import Context, Join
@@ -65,7 +77,7 @@ def limit(c: Context, s: StepInputs) -> Scalars:
 def _join(c: Context, holding: Scalars, asked: Scalars, wanted: Scalars) -> None:
     state, out = c.state, c.state.outputs
     first, retuned = equals(state.joins, Join.FIRST), equals(state.joins, Join.RETUNED)
-    out.effort = [where(first, x, last) for x, last in zip(holding, out.effort, strict=True)]
+    out.effort = where_each(state.commanded, out.effort, holding)
     for k, joint in enumerate(state.joints):
         last = where(retuned, joint.blend + joint.wanted, out.effort[k])
         joint.blend = (1.0 - first) * (last - wanted[k])

@@ -165,10 +165,13 @@ def _judge(
 
 
 def _measure_period(stream: Stream, dt: Scalar, counts: Scalar) -> None:
-    """It steps toward each interval by no more than a share of itself, and so finds the median."""
+    """It takes a small step where two intervals in a row pull it the same way, and so finds their
+    median. A gap does not move it."""
     period, n = stream.period, stream.intervals
-    most = counts * period * maximum(2.0 / (n + 3.0), 0.003)
-    period = where(counts * less(n, 0.5), dt, period + clip(dt - period, -most, most))
+    most = counts * period * maximum(2.0 / (n + 3.0), 0.002)
+    pull = clip(period, minimum(dt, stream.interval), maximum(dt, stream.interval)) - period
+    stream.interval = where(counts, dt, stream.interval)
+    period = where(counts * less(n, 0.5), dt, period + clip(pull, -most, most))
     stream.period, stream.intervals = period, n + counts
     stream.missed += less(1.5 * period, dt) * (nearest_integer(dt / period) - 1.0)
 

@@ -83,6 +83,7 @@ class Stream(Record):
     dt: Scalar
     unstepped: Scalar  # the time since the last step of the law
     period: Scalar
+    interval: Scalar  # the last one
     intervals: Scalar  # that have been measured
     count: Scalar
     missed: Scalar
@@ -298,6 +299,7 @@ class Controller(Record):
     floats: Scalar  # a flag: in this fault
     interruptions: Scalar  # how often a motion was dropped for a jump of the clock
     commanded: Scalar  # a flag: there has been a command
+    releasing: Scalar  # a flag: the command is on its way to gravity alone
     stepping: Scalar  # a flag: the law is to answer the present state
     senses: Scalar  # a flag: only the sensor is to follow it
     restarts: Scalar  # a flag: the watchdogs begin anew

@@ -81,7 +81,8 @@ def _react(c: Context) -> None:
         state.senses = fresh * equals(state.mode, Mode.IDLE) * state.sensor.in_use
         broken = equals(quality, StateQuality.BROKEN)
         for _ in when(broken):
-            c.let_go(stream.trouble.cause, stream.trouble.joint)
+            c.release(stream.trouble.cause, stream.trouble.joint)
+            c.ease_to_gravity(period_of(stream))
         repeats = engaged * state.commanded * less(quality, StateQuality.FRESH)
         state.outputs.sends = either(state.outputs.sends, repeats)
         usable = less(StateQuality.DOUBTFUL, quality) * (1.0 - broken)
@@ -108,7 +109,7 @@ def _take_hold(c: Context, jumped: Scalar) -> None:
     for joint in state.joints:
         joint.integral *= had
     state.mode, state.stepping, state.stream.unstepped = Mode.HOLDING, 1.0, state.stream.dt
-    state.braking.settles = 0.0
+    state.braking.settles = state.releasing = 0.0
     c.stop(Stop.FROM_MEASUREMENT, trouble.cause)
 
 
