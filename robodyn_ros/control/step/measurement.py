@@ -168,7 +168,7 @@ def _measure_period(stream: Stream, dt: Scalar, counts: Scalar) -> None:
     """It takes a small step where two intervals in a row pull it the same way, and so finds their
     median. A gap does not move it."""
     period, n = stream.period, stream.intervals
-    most = counts * period * maximum(2.0 / (n + 3.0), 0.002)
+    most = counts * period * where(less(n, 32.0), 2.0 / (n + 3.0), 0.002)
     pull = clip(period, minimum(dt, stream.interval), maximum(dt, stream.interval)) - period
     stream.interval = where(counts, dt, stream.interval)
     period = where(counts * less(n, 0.5), dt, period + clip(pull, -most, most))

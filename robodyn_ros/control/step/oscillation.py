@@ -20,7 +20,6 @@ _SLOWEST = 7.0  # rad at the bandwidth, for a swing: the loop cannot drive a slo
 _UNFORCED = 0.04  # s: neither a reference nor a hand makes a quicker swing
 _NOISY = 0.035, 6.0  # s or periods: noise makes no longer swings
 _GROWTH = 1.3  # over the swing before
-_LEAST_GAIN = 0.1  # of what the links alone would get, which is calm behind a tenth of a second
 _LEAST_INTEGRAL = 1e-4
 _ON_REFERENCE, _OFF_REFERENCE = 5e-4, 2e-3  # rad or m
 _OVERSHOOT = 0.4
@@ -51,9 +50,7 @@ def _back_off(c: Context, s: StepInputs, signals: list[Scalar], ends: list[Scala
         slowest = where(c.stiff, _SLOWEST / s.timing.bandwidth, _UNFORCED)
         frequencies.append(1.0 / (joint.swing.time + joint.swing.last_time + 1e-9))
         kept = _ended(joint.swing, signals[k], ends[k], known, slowest, s.timing.period)
-        rotor = s.model.armature[s.model.v_indices[s.structure.joints[k]][0]]
-        least = _LEAST_GAIN * maximum(1.0 - rotor / maximum(s.mass[k][k], 1e-12), 1e-5)
-        joint.backoff = 1.0 - maximum(kept * (1.0 - joint.backoff), least)
+        joint.backoff = 1.0 - kept * (1.0 - joint.backoff)
         sizes.append(less(kept, 1.0) * joint.swing.last_size)
     size, index, frequency = greatest(sizes, frequencies)
     for _ in when(size * (1.0 - known)):

@@ -134,11 +134,12 @@ def _command(c: Context) -> None:
     sense(c, s)
     for _ in when(state.stepping):
         s = replace(s)  # so that what the branch computes is not kept beyond it
+        gravity = s.gravity
         _apply_law(c, s)
         outputs = [
             x for j in state.joints for x in (j.law.feedforward, j.law.feedback, j.law.growth)
         ]
-        total = sum(map(magnitude, [*outputs, *s.gravity, *state.sensing.wrench]))
+        total = sum(map(magnitude, [*outputs, *gravity, *state.sensing.wrench]))
         finite = less(total + sum(magnitude(j.external) for j in state.joints), _LARGEST)
         for _ in when(finite):
             s_limited = replace(s)
@@ -154,15 +155,15 @@ def _command(c: Context) -> None:
 
 def _apply_law(c: Context, s: StepInputs) -> None:
     law = c.state.law
-    for _ in when(equals(law, Law.JOINT)):
-        track(replace(s), c.state.turned)
-    if c.structure.drive_feedback:
-        return
+    for _ in when(either(equals(law, Law.JOINT), equals(law, Law.GUIDE))):
+        replace(s).soon.mass_matrix()  # once for both, which find it among the traced nodes
+        for _ in when(equals(law, Law.JOINT)):
+            track(replace(s), c.state.turned)
+        for _ in when(0.0 if c.structure.drive_feedback else equals(law, Law.GUIDE)):
+            float_freely(replace(s))
+            record_path(c)
     for _ in when(equals(law, Law.OWN)):
         pass_on(replace(s), c.state.inputs.own_torque)
-    for _ in when(equals(law, Law.GUIDE)):
-        float_freely(replace(s))
-        record_path(c)
     for _ in when(less(Law.GUIDE, law) if c.structure.cartesian else 0.0):
         comply(replace(s), c.settings.tool, c.state.sensing.wrench, c.state.yielding)
 

@@ -11,6 +11,7 @@ from ....scalar import Scalar, Scalars, dot, less, magnitude, maximum, minimum, 
 from ..inputs import StepInputs
 from ..oscillation import calm_integrator
 
+_LEAST_GAIN = 0.1  # of what the links alone would get, which is calm behind a tenth of a second
 _RELIEF, _GIVING_WAY = 0.1, 1e-3  # as if the reference crept back at these rad/s, by at most this
 
 
@@ -27,13 +28,15 @@ def track(s: StepInputs, turned: Scalar) -> None:
         feedforward.append(s.settings.feedforward * moving + s.ahead.effort[k] + pushing[k])
     s.put(feedforward, s.rest, pushing)
     e, e_dot = [s.now.q[k] - s.q[k] for k in s.each], [s.v_wanted[k] - s.v[k] for k in s.each]
-    w, ratio = s.timing.bandwidth, s.settings.damping_ratio
+    w, ratio, armature = s.timing.bandwidth, s.settings.damping_ratio, s.model.armature
     for k, (given, M, joint) in enumerate(zip(s.joints, s.mass, s.state, strict=True)):
         if s.structure.drive_feedback:
             joint.law.swing = 0.0
             continue
         automatic, inertia = less(given.stiffness, 0.0), maximum(M[k], 1e-12)
-        lightness = 1.0 / inertia
+        lightness, rotor = 1.0 / inertia, armature[s.model.v_indices[s.structure.joints[k]][0]]
+        least = _LEAST_GAIN * maximum(1.0 - rotor * lightness, 1e-5)
+        joint.backoff = minimum(joint.backoff, 1.0 - least)
         own = sqrt(maximum(given.stiffness, 0.0) * lightness)  # the joint's natural frequency
         error, rate = (where(automatic, dot(M, x) * lightness, x[k]) for x in (e, e_dot))
         matched = 2.0 * where(automatic, w, own) * inertia * rate
