@@ -40,7 +40,8 @@ def request(controller, random):
 
 
 def garbled(time, q, v, random):
-    junk = random.choice([np.nan, np.inf, -1e300, 1e5, 3.0, 0.3], 7) * (random.random(7) < 0.3)
+    junk = random.choice([np.nan, np.inf, -1e300, 1e5, 3.0, 0.3], 7)
+    junk[random.random(7) >= 0.3] = 0.0
     return [
         (time, q + np.nan_to_num(junk, nan=0.0), v, None),
         (time, q + junk, v, None),

@@ -55,3 +55,25 @@ def test_two_arms_stand_side_by_side(robodyn):
     assert right.advance(1.5).positions[-1] == pytest.approx(home - 0.3, abs=1e-4)
     assert np.ptp(left.advance(0.1).positions, axis=0).max() < 1e-5
     assert left.fault is None and right.fault is None
+
+
+def test_it_has_the_verbs_of_a_controller_in_a_loop(robodyn):
+    arm = robodyn("ur5e", controller={"collision.reaction": "stop"})
+    home = arm.advance(0.4).positions[-1]
+    arm.follow([0.5, 3.0], [home + 0.05, home + 1.0])
+    assert arm.advance(0.5).positions[-1] == pytest.approx(home + 0.05, abs=2e-3)
+    assert arm.moving
+    arm.stop()
+    stopped = arm.advance(0.5)
+    assert not arm.moving and np.abs(stopped.positions[-1] - home).max() < 0.15
+    assert np.abs(stopped.velocities[-1]).max() < 1e-3
+
+    arm.push([0, 0, 150], 0.1)
+    arm.advance(1.0)
+    assert "collision" in arm.fault
+    with pytest.raises(ValueError, match="fault"):
+        arm.move(home, 0.5)
+    arm.reset_fault()
+    arm.move(home, 0.5)
+    assert arm.advance(0.8).positions[-1] == pytest.approx(home, abs=1e-3)
+    assert arm.fault is None
