@@ -15,6 +15,8 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
+    if "import mujoco" in "".join(examples(page)):
+        pytest.importorskip("mujoco")
     if "retime(" in "".join(examples(page)):
         pytest.importorskip("toppra")
     (tmp_path / "fitted.yaml").write_text("/**: {ros__parameters: {urdf: ur5e, armature: 0.1}}")
@@ -28,6 +30,16 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_links_name_headings_that_exist():
+    for page in PAGES:
+        links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8"))
+        for target, anchor in links:
+            text = (page.parent / (target or page.name)).read_text(encoding="utf-8")
+            headings = re.findall(r"^#+ (.+)", text.lower(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in anchors, f"{page.name}: {target}#{anchor}"
 
 
 def test_the_reference_is_current():
