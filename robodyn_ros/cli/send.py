@@ -28,5 +28,5 @@ def run(arguments: argparse.Namespace) -> int:
     from ..ros.tools.sending import send
 
     send(JointGoal(motion.names, points), arguments.namespace)
-    print(f"The arm moves for {points.times[-1]:g} s. Calling ~/enable with false stops it.")
+    print(f"The arm moves for {points.times[-1]:g} s. Calling ~/stop stops it.")
     return 0

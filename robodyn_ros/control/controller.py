@@ -1,7 +1,7 @@
 """The whole controller in a loop of the user's, without ROS."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -40,15 +40,17 @@ class Controller(Verbs):
             point = self._values.get("sensor.point") or arm.tool
             self._values |= {"sensor.frame": arm.robot.link_names[0], "sensor.point": point}
         self._settings = parse(ControllerSettings, self._values)
+        if self._settings.output == "drive_setpoints":
+            raise ArgumentError(
+                "output is drive_setpoints, but step returns efforts alone, which would then have "
+                "no feedback: leave output out"
+            )
         self._host = host = Host(arm, self._settings, simulated=True)
         self._ask = partial(ask_here, host, self._settings)
         self._goals = GoalManager(arm, self._settings, self._ask)
         self._goals.request(Request(Ask.ENABLE, True))
-        self._call, self._cells, self._time = (
-            host.answer if host.own else host.call,
-            host.cells,
-            host.time_cell,
-        )
+        self._call: Callable[[ArrayLike, ArrayLike], Array] = self._first_call
+        self._cells, self._time = host.cells, host.time_cell
         self._no_velocity = np.full(len(arm.joints), ABSENT)
 
     def step(
@@ -61,8 +63,8 @@ class Controller(Verbs):
     ) -> Array:
         """The efforts for the state at `time`, in s. Without `v`, it estimates the velocities.
 
-        `wrench` is what the world applies to the tool, and `effort` the joints' measured torque. A
-        number that is not finite raises nothing: it is a fault, or is passed over.
+        `wrench` is what the world applies to the tool, and `effort` the joints' measured torque.
+        After the first command, a bad measurement raises nothing: it is a fault, or is passed over.
         """
         try:
             if not -_LATEST < time < _LATEST:
@@ -123,6 +125,17 @@ class Controller(Verbs):
     @property
     def _status(self) -> Status:
         return self._ask(Request(Ask.REPORT))
+
+    def _first_call(self, q: ArrayLike, v: ArrayLike) -> Array:
+        """No earlier command can stand in here, and zeros would drop the arm."""
+        host, before = self._host, np.array(self._cells)
+        efforts = host.answer(q, v)
+        if not host.record["commanded"]:
+            cause = self.fault or f"q is {q!r:.200}"
+            np.asarray(self._cells)[:] = before
+            raise ArgumentError(f"the first step needs the arm's true positions: {cause}")
+        self._call = host.answer if host.own else host.call
+        return efforts
 
     def _sense(self, *given: ArrayLike | None) -> None:
         """All is checked before anything is taken."""

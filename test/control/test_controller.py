@@ -163,3 +163,18 @@ def test_a_law_of_the_users_runs_in_it(tmp_path):
     )
     tau = [controller.step(1e-3 * k, HOME, 0 * HOME) for k in range(10)]
     assert tau[-1] == pytest.approx(gravity + 0.5)
+
+
+@pytest.mark.parametrize("q", [HOME * np.nan, np.degrees(HOME)])
+def test_a_first_state_that_gives_no_command_raises_and_the_next_is_held(q):
+    controller = rd.Controller("panda", VALUES)
+    with pytest.raises(rd.ArgumentError, match="first step needs the arm's true positions"):
+        controller.step(0.0, q)
+    efforts = controller.step(0.001, HOME, np.zeros(7))
+    assert efforts == pytest.approx(rd.load("panda").gravity_torque(HOME), abs=1e-6)
+    assert controller.fault is None
+
+
+def test_it_refuses_to_leave_the_feedback_to_drives():
+    with pytest.raises(rd.ArgumentError, match="no feedback"):
+        rd.Controller("panda", VALUES | {"output": "drive_setpoints"})
