@@ -1,9 +1,18 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 SHARED_ROBOTS = Path(__file__).resolve().parents[2] / "shared" / "robots"
+
+
+def pytest_configure(config):
+    # The workers and every process that a test starts inherit it, and so compile a kernel once.
+    if "ROBODYN_CACHE" not in os.environ:
+        folder = tempfile.TemporaryDirectory(prefix="robodyn-kernels-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["ROBODYN_CACHE"] = folder.name
 
 
 @pytest.fixture(scope="session")

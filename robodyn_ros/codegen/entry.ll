@@ -18,6 +18,7 @@ declare i32 @PyTuple_SetItem(i8*, i64, i8*)
 declare i8* @PyObject_CallObject(i8*, i8*)
 declare void @Py_IncRef(i8*)
 declare void @Py_DecRef(i8*)
+@robodyn_ndarray = external global i8  ; the type, which each process has at another address
 declare i8* @robodyn_array_new(i8*, i32, i64*, i32, i64*, i8*, i32, i32, i8*)
 declare double @llvm.fabs.f64(double)
 
@@ -38,7 +39,7 @@ argument:
   %array = load %Array*, %Array** %arguments.i
   %array.type = getelementptr %Array, %Array* %array, i64 0, i32 1
   %type = load i8*, i8** %array.type
-  %is.array = icmp eq i8* %type, inttoptr (i64 $NDARRAY to i8*)
+  %is.array = icmp eq i8* %type, @robodyn_ndarray
   br i1 %is.array, label %layout, label %slow
 
 layout:
@@ -126,7 +127,7 @@ result:
   %rank.wide = load i64, i64* %result.ndim
   %rank = trunc i64 %rank.wide to i32
   %result.shape = getelementptr %Table, %Table* %table, i64 0, i32 5, i64 %at, i32 2, i64 0
-  %new = call i8* @robodyn_array_new(i8* inttoptr (i64 $NDARRAY to i8*), i32 %rank,
+  %new = call i8* @robodyn_array_new(i8* @robodyn_ndarray, i32 %rank,
       i64* %result.shape, i32 12, i64* null, i8* null, i32 0, i32 0, i8* null)  ; 12: NPY_DOUBLE
   %no.array = icmp eq i8* %new, null
   br i1 %no.array, label %release, label %made

@@ -1,16 +1,19 @@
 """IR text to machine code for this CPU, on llvmlite 0.38 and later."""
 
 import contextlib
+import functools
 import platform
 import threading
-from functools import cache
+from collections.abc import Callable
 from typing import Any
+
+from . import cache
 
 # LLVM's global state is not safe to share. Reentrant, since one build can ask for another.
 LOCK = threading.RLock()
 
 
-@cache
+@functools.cache
 def _binding() -> Any:
     import llvmlite
     import llvmlite.binding as llvm
@@ -24,7 +27,7 @@ def _binding() -> Any:
     return llvm
 
 
-@cache
+@functools.cache
 def _features() -> str:
     try:
         return str(_binding().get_host_cpu_features().flatten())
@@ -42,17 +45,38 @@ def define_symbol(name: str, address: int) -> None:
     _binding().add_symbol(name, address)
 
 
+def _engine(text: str, optimise: bool) -> Any:
+    llvm = _binding()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
+        cpu=llvm.get_host_cpu_name(), features=_features(), opt=int(optimise), jit=True
+    )
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(text, llvm.create_context()), machine)
+
+
+def _object_code(text: str, optimise: bool) -> bytes:
+    """From an engine, so that it is the very code that runs without the cache."""
+    codes: list[bytes] = []
+    with _engine(text, optimise) as engine:
+        engine.set_object_cache(lambda _, code: codes.append(code))
+        engine.finalize_object()
+    return codes[0]
+
+
 class MachineCode:
     """A compiled module. Its addresses are valid while this object lives."""
 
-    def __init__(self, text: str, *, optimise: bool = True) -> None:
-        llvm = _binding()
+    def __init__(self, source: object, write: Callable[[], str], *, optimise: bool = True) -> None:
+        """`write` gives the IR, which must follow from what `repr(source)` shows."""
         with LOCK:
-            machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-                cpu=llvm.get_host_cpu_name(), features=_features(), opt=int(optimise), jit=True
-            )
-            module = llvm.parse_assembly(text, llvm.create_context())
-            self._engine = llvm.create_mcjit_compiler(module, machine)
+            if not cache.enabled():
+                self._engine = _engine(write(), optimise)
+            else:
+                llvm = _binding()
+                host = llvm.llvm_version_info, llvm.get_process_triple(), llvm.get_host_cpu_name()
+                key = repr((host, _features(), optimise, source))
+                code = cache.remembered(key, lambda: _object_code(write(), optimise))
+                self._engine = _engine("", optimise)
+                self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
 
     def address(self, function: str) -> int:

@@ -53,8 +53,9 @@ class NativeCode:
         self._batch: _Batch | None = None
 
     def _build(self, lanes: int) -> jit.MachineCode:
-        text = ir.module(self._program, lanes)
-        return jit.MachineCode(text, optimise=self._operations < _QUICK_BUILD)
+        source = self._program, lanes
+        write = partial(ir.module, *source)
+        return jit.MachineCode(source, write, optimise=self._operations < _QUICK_BUILD)
 
     def bind(self, parameters: Array) -> Callable[..., Any]:
         return self.entry(parameters, partial(self._convert, parameters))

@@ -43,8 +43,9 @@ def _immortal(value: Any) -> Any:
 
 
 def compiled(file: str, **values: object) -> jit.MachineCode:
-    text = Template((Path(__file__).parent / file).read_text(encoding="ascii"))
-    code = jit.MachineCode(text.substitute(values, MAX_ARRAYS=MAX_ARRAYS))
+    template = Template((Path(__file__).parent / file).read_text(encoding="ascii"))
+    text = template.substitute(values, MAX_ARRAYS=MAX_ARRAYS)
+    code = jit.MachineCode(text, lambda: text)
     _immortal(code)
     return code
 
@@ -84,10 +85,10 @@ def entry_point() -> Callable[[Any], Callable[..., Any]]:
         address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
         jit.define_symbol(name, address or 0)
     jit.define_symbol("robodyn_array_new", _array_constructor())
+    jit.define_symbol("robodyn_ndarray", id(np.ndarray))
     code = compiled(
         "entry.ll",
         HEAD=_DATA - 8,
-        NDARRAY=id(np.ndarray),
         SWAPPED=ord(">" if sys.byteorder == "little" else "<"),
         LARGEST=literal(LARGEST),
     )

@@ -1,5 +1,6 @@
 """Builds each kernel on first use, once for all robots that have the same geometry."""
 
+import pickle
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..codegen import Kernel, Program, Shape, as_floats, trace
+from ..codegen import Kernel, Program, Shape, as_floats, cache, trace
 from ..codegen.procedure import Procedure
 from ..errors import ArgumentError
 from ..model import Model
@@ -45,7 +46,7 @@ class Kernels:
             with self._lock:
                 if key not in self._built:
                     recipe = write(self._geometry, *options)
-                    program = self._trace(recipe)
+                    program = self._remembered(key, lambda: self._trace(recipe))
                     self._built[key] = Kernel(program, self.backend, lockstep=recipe.lockstep)
         return self._built[key]
 
@@ -53,11 +54,19 @@ class Kernels:
         """Likewise, for a program that works on memory."""
         with self._lock:
             if (key := (write, options)) not in self._procedures:
-                self._procedures[key] = Procedure(write(self._geometry, *options), self.backend)
+                program = self._remembered(key, lambda: write(self._geometry, *options))
+                self._procedures[key] = Procedure(program, self.backend)
             return self._procedures[key]
 
     def program(self, write: Callable[..., Recipe], *options: Hashable) -> Program:
         return self._trace(write(self._geometry, *options))
+
+    def _remembered(self, key: Hashable, make: Callable[[], Program]) -> Program:
+        """Another process may have traced it."""
+        if not (text := cache.enabled() and cache.key_of((self._geometry, key))):
+            return make()
+        program: Program = pickle.loads(cache.remembered(text, lambda: pickle.dumps(make())))
+        return program
 
     def _trace(self, recipe: Recipe) -> Program:
         count = len(self._geometry.parameters())

@@ -57,6 +57,7 @@ def test_random_expressions(backend, seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_values_survive_between_small_pieces_that_reuse_their_slots(monkeypatch, seed):
     monkeypatch.setattr(ir, "_PIECE", 4)
+    monkeypatch.setenv("ROBODYN_CACHE", "")  # which may hold this program in larger pieces
 
     def function(x):
         before, inner = random_function(seed)(x), scalar.subroutine(random_function(seed + 50))
