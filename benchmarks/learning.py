@@ -18,7 +18,7 @@ from robodyn_ros.rig import LocalRig
 from .page import DOCS, machine, report, table
 
 sys.path.append(str(DOCS.parent / "test"))
-import logs
+import known_logs as logs
 
 _STRIBECK, _QUADRATIC = 0.4, 0.3
 

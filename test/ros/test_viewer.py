@@ -8,7 +8,7 @@ import numpy as np
 from browser import command, page_at, shows
 from description.samples import frame, joint, link, robot
 from extras import needs
-from logs import write_csv
+from known_logs import write_csv
 from matplotlib.image import imread
 from motions import HOME
 

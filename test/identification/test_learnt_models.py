@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from extras import needs
-from logs import CENTRE, MASS, friction, pinocchio_log, write_csv
+from known_logs import CENTRE, MASS, friction, pinocchio_log, write_csv
 from motions import HOME, SWEEP, move, quintic
 
 import robodyn_ros as rd

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import yaml
-from logs import CENTRE, MASS, friction, pinocchio_log, write_csv
+from known_logs import CENTRE, MASS, friction, pinocchio_log, write_csv
 from motions import HOME, SWEEP, tracking_error
 
 import robodyn_ros as rd
