@@ -153,10 +153,10 @@ class LocalRig:
     def _exchange(self) -> Row | None:
         plant, state, wrench = self.plant, self.plant.measure(), self.plant.wrench()
         if plant.sensor and wrench is not None:
-            self.host.set_wrench(plant.sensor.frame, wrench.tolist())
+            self.host.set_wrench(plant.sensor.frame, wrench)
         readings: Sequence[Reading] = ()
         if state:
-            q, v, tau = (values.tolist() for values in state)
+            q, v, tau = map(np.ndarray.tolist, state)
             readings = self.transmit(Reading(plant.stamp, plant.names, q, v, tau))
         self._apply(self.host.step(readings, self.now))
         return (plant.time, state, wrench) if state else None
@@ -164,5 +164,4 @@ class LocalRig:
     def _apply(self, command: Array | None) -> None:
         if command is not None:
             self.command = command.copy()
-            position, velocity, effort = command
-            self.plant.command(self.arm.names, effort, position, velocity)
+            self.plant.command(self.arm.names, command[2], command[0], command[1])

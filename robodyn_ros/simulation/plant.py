@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..codegen import Array
 from ..description import BUNDLED
@@ -19,6 +20,7 @@ from .engines import Flags, World, engine_for
 from .sensor import Sensor
 
 _NO_TORQUE = np.zeros(3)
+Indices = slice | NDArray[np.intp]
 
 
 class Measurement(NamedTuple):
@@ -38,7 +40,8 @@ class Plant:
         self._q_at = np.array([model.q_indices[i][0] for i in simple])
         self._v_at = np.array([model.v_indices[i][0] for i in simple])
         self._index = dict(zip(self.names, self._v_at.tolist(), strict=True))
-        self._effort_limit = arm.robot.effort_limit
+        self._named: tuple[tuple[str, ...], Indices] = (), slice(0)  # by the last command
+        self._least_effort, self._most_effort = -arm.robot.effort_limit, arm.robot.effort_limit
         self._drives = None
         if settings.input == "drive_setpoints":
             if settings.drives.stiffness is None or settings.drives.damping is None:
@@ -69,7 +72,7 @@ class Plant:
         self.engine.reset(self._initial, np.zeros(nv))
         self._random = np.random.default_rng(self._settings.seed)
         self._sensor_noise = np.random.default_rng([self._settings.seed, 1])
-        self._in_transit: deque[tuple[int, list[int], Array]] = deque()
+        self._in_transit: deque[tuple[int, Indices, Array]] = deque()
         self._setpoints = np.zeros((3, nv))  # position, velocity, effort
         self._commanded_until = np.zeros(nv)  # steps
         self._applied = np.zeros(nv)
@@ -99,11 +102,10 @@ class Plant:
             return None
         engine, noise = self.engine, self._settings.noise
         values = [engine.q[self._q_at], engine.v[self._v_at], self._applied[self._v_at]]
-        for array, spread in zip(
-            values, (noise.position, noise.velocity, noise.effort), strict=True
-        ):
-            if spread:
-                array += self._random.normal(0.0, spread, len(array))
+        if any(spreads := (noise.position, noise.velocity, noise.effort)):
+            for array, spread in zip(values, spreads, strict=True):
+                if spread:
+                    array += self._random.normal(0.0, spread, len(array))
         return Measurement(*values)
 
     def wrench(self) -> Array | None:
@@ -134,16 +136,13 @@ class Plant:
         velocities: Sequence[float] | Array = (),
     ) -> None:
         """A command that is malformed is refused whole."""
-        try:
-            at = [self._index[name] for name in names]
-        except KeyError as error:
-            raise ArgumentError(unknown_name("joint", error.args[0], self.names)) from None
+        at = self._indices_of(tuple(names))
         rows = [positions, velocities, efforts] if self._drives else [efforts]
-        if any(len(row) != len(at) for row in rows):
+        if {*map(len, rows)} != {len(names)}:
             wanted = "position, velocity and effort" if self._drives else "effort"
-            raise ArgumentError(f"it must have one {wanted} for each of its {len(at)} joints")
+            raise ArgumentError(f"it must have one {wanted} for each of its {len(names)} joints")
         values = np.array(rows, dtype=float)
-        if not np.isfinite(values).all():
+        if np.count_nonzero(np.isfinite(values)) < values.size:  # quicker than all()
             raise ArgumentError("it holds a number that is not finite")
         if not self._lost():
             due = self.steps + round(self._settings.delay / self.dt)
@@ -174,8 +173,8 @@ class Plant:
             tau += self._drives[0] * error + self._drives[1] * (self._setpoints[1] - engine.v)
         if self._settings.robot_adds_gravity:
             tau[self._v_at] += self._believed.gravity_torque(engine.q)[self._v_at]
-        self._applied = np.minimum(np.maximum(tau, -self._effort_limit), self._effort_limit)
-        if braked.any():
+        self._applied = np.minimum(np.maximum(tau, self._least_effort), self._most_effort)
+        if np.count_nonzero(braked):
             # A torque sensor behind a brake still feels the weight.
             self._applied[braked] = self._true.gravity_torque(engine.q)[braked]
         tau = self._applied
@@ -188,8 +187,20 @@ class Plant:
 
     def _brakes(self) -> Flags:
         braked = self._commanded_until <= self.steps
-        braked[self._passive] = False
+        if len(self._passive):
+            braked[self._passive] = False
         return braked
+
+    def _indices_of(self, names: tuple[str, ...]) -> Indices:
+        """In v. Commands mostly name the same joints, and in order, where a slice is quickest."""
+        if names != self._named[0]:
+            try:
+                at = [self._index[name] for name in names]
+            except KeyError as error:
+                raise ArgumentError(unknown_name("joint", error.args[0], self.names)) from None
+            in_order = at == [*range(len(at))]
+            self._named = names, slice(len(at)) if in_order else np.array(at, np.intp)
+        return self._named[1]
 
     def _lost(self) -> bool:
         return bool(self._settings.drop_rate) and self._random.random() < self._settings.drop_rate
