@@ -39,9 +39,10 @@ class Child:
         self._log, parameters = Path(self._folder.name, "log"), Path(self._folder.name, "p.yaml")
         plain = {name: plain_value(value) for name, value in values.items()}
         parameters.write_text(yaml.safe_dump({"/**": {"ros__parameters": plain}}))
+        # Frozen, or Python's last collections go through every module, for a quarter of a second.
         code = (
-            f"import sys; sys.path[:] = {sys.path!r}; from robodyn_ros.cli import nodes; "
-            f"sys.exit(nodes.{program}())"
+            f"import gc, sys; sys.path[:] = {sys.path!r}; from robodyn_ros.cli import nodes; "
+            f"status = nodes.{program}(); gc.freeze(); sys.exit(status)"
         )
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
