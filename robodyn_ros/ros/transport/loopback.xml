@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- What ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST gives, without shared memory. See transport.py. -->
+<!-- What ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST gives, without shared memory. See udp.py. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
     <transport_descriptor>
