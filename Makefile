@@ -20,8 +20,11 @@ BENCHES := $(addprefix bench-,step control tracking plans stops contact engines 
 demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
 
-test: $(VENV)/.test $(VENV)/.control_msgs
+test: test-setup
 	$(PYTEST) $(ARGS)
+
+.PHONY: test-setup
+test-setup: $(VENV)/.test $(VENV)/.control_msgs
 
 test-gazebo: $(VENV)/.test .gazebo/COLCON_IGNORE
 	$(PYTEST) -m gazebo $(ARGS)
