@@ -1,5 +1,6 @@
 """The whole controller in a loop of the user's, without ROS."""
 
+import math
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -22,7 +23,8 @@ from .status import Status, ask_here
 from .step.codes import Ask
 from .verbs import Verbs
 
-_LATEST = 1e12  # s
+_LATEST, _GAP, _STANDSTILL = 1e12, 0.1, 0.05  # s
+_MOST_GAPS = 5  # in a row
 
 
 class Controller(Verbs):
@@ -46,6 +48,8 @@ class Controller(Verbs):
                 "no feedback: leave output out"
             )
         self._host = host = Host(arm, self._settings, simulated=True)
+        host.go_by_stamps()
+        self._gaps = 0, math.nan  # how many in a row, and the time after the last
         self._ask = partial(ask_here, host, self._settings)
         self._goals = GoalManager(arm, self._settings, self._ask)
         self._goals.request(Request(Ask.ENABLE, True))
@@ -67,10 +71,12 @@ class Controller(Verbs):
         After the first command, a bad measurement raises nothing: it is a fault, or is passed over.
         """
         try:
-            if not -_LATEST < time < _LATEST:
-                raise ValueError
+            if not 0.0 < time - self._cells[self._time] <= _GAP:
+                self._require_clock(time)
             self._cells[self._time] = time
-        except (TypeError, ValueError):
+        except ArgumentError:
+            raise
+        except (TypeError, ValueError, OverflowError):
             raise ArgumentError(f"time must be a finite number of s, not {time!r:.40}") from None
         if wrench is not None or effort is not None:
             self._sense(q, v, wrench, effort)
@@ -99,12 +105,12 @@ class Controller(Verbs):
         self._goals.send(goal)
 
     def stop(self) -> None:
-        """Brake and hold. The next goal is taken at any time."""
+        """Brake, let the wrench fade, and hold. The next goal is taken at any time."""
         self._goals.stop()
 
     def retune(self, values: Mapping[str, object]) -> None:
         """Change parameters that may change while it runs: all of these, or none."""
-        if not isinstance(values, Mapping):
+        if not isinstance(values, Mapping) or not all(isinstance(x, str) for x in values):
             raise ArgumentError(
                 f"values must map names of parameters to values, not {values!r:.40}"
             )
@@ -126,6 +132,25 @@ class Controller(Verbs):
     def _status(self) -> Status:
         return self._ask(Request(Ask.REPORT))
 
+    def _require_clock(self, time: float) -> None:
+        """One odd interval is the step's to handle. With only such, nothing holds the arm."""
+        if not -_LATEST < time < _LATEST:
+            raise ValueError
+        last, (count, after) = self._cells[self._time], self._gaps
+        if time == last and self._host.record["stream"]["ahead"] > _STANDSTILL:
+            raise ArgumentError(
+                f"time has stayed at {time} for over {_STANDSTILL} s of steps: give the time of "
+                "each measurement, in s and in double precision"
+            )
+        if time - last > (longest := max(_GAP, self._settings.faults.state_timeout)):
+            count = count + 1 if last == after else 1
+            if count > _MOST_GAPS:
+                raise ArgumentError(
+                    f"time advances by {time - last:g} in each step, and the limit is {longest:g} "
+                    "s: give it in s, and step more often"
+                )
+            self._gaps = count, time
+
     def _first_call(self, q: ArrayLike, v: ArrayLike) -> Array:
         """No earlier command can stand in here, and zeros would drop the arm."""
         host, before = self._host, np.array(self._cells)
@@ -133,6 +158,7 @@ class Controller(Verbs):
         if not host.record["commanded"]:
             cause = self.fault or f"q is {q!r:.200}"
             np.asarray(self._cells)[:] = before
+            host.record["inputs"]["has_wrench"] = host.record["inputs"]["has_efforts"] = False
             raise ArgumentError(f"the first step needs the arm's true positions: {cause}")
         self._call = host.answer if host.own else host.call
         return efforts

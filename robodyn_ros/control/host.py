@@ -117,6 +117,10 @@ class Host:
         """When the next one should come."""
         return self.cells[self._heard] + self.cells[self._period]
 
+    def go_by_stamps(self) -> None:
+        """For a caller that has no clock of its own."""
+        self.record["inputs"]["clockless"] = True
+
     def watch_planner(self) -> None:
         self.record["inputs"]["has_planner"] = True
 

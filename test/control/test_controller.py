@@ -178,3 +178,73 @@ def test_a_first_state_that_gives_no_command_raises_and_the_next_is_held(q):
 def test_it_refuses_to_leave_the_feedback_to_drives():
     with pytest.raises(rd.ArgumentError, match="no feedback"):
         rd.Controller("panda", VALUES | {"output": "drive_setpoints"})
+
+
+@pytest.mark.parametrize("burst", [1, 3, 40])
+def test_states_in_a_burst_at_the_start_do_not_weaken_it(burst):
+    controller = rd.Controller("panda", VALUES | {"limits.effort_rate": 1000})
+    arm, fastest = rd.Simulator(rd.load("panda"), HOME, 4e-3), 0.0
+    for k in range(-burst, 0):
+        controller.step(2e-5 * k, HOME, 0 * HOME)
+    while arm.time < 1.5:
+        push = np.eye(7)[1] * 10 * (0.3 < arm.time < 0.6)
+        arm.step(controller.step(arm.time, arm.q, arm.v) + push)
+        fastest = max(fastest, np.abs(arm.v).max())
+    assert fastest < 1.0 and controller.fault is None
+
+
+@pytest.mark.parametrize("velocities", [True, False])
+def test_a_clock_that_ticks_every_tenth_step_will_do(velocities):
+    controller, arm = rd.Controller("panda", VALUES), rd.Simulator(rd.load("panda"), HOME)
+    for k in range(2000):
+        arm.step(controller.step(0.01 * (k // 10), arm.q, arm.v if velocities else None))
+        if k == 150:
+            controller.move(HOME + SWEEP, 1.5)
+    assert arm.q == pytest.approx(HOME + SWEEP, abs=1e-3) and controller.fault is None
+
+
+@pytest.mark.parametrize(("tick", "cause"), [(0.0, "has stayed at 7"), (1.0, "advances by 1 in")])
+def test_a_time_that_stands_or_is_in_ms_is_refused(tick, cause):
+    controller = rd.Controller("panda", VALUES)
+    with pytest.raises(rd.ArgumentError, match=cause):
+        for k in range(60):
+            controller.step(7 + tick * k, HOME + 1e-6 * k, 0 * HOME)
+
+
+def test_a_gap_in_mid_move_drops_the_motion_without_a_fault():
+    loop = Loop()
+    loop.controller.move(HOME + SWEEP, 1.5)
+    loop.run(0.7)
+    for _ in range(130):  # the arm goes on as it was
+        arm = loop.simulator
+        arm.step(loop.robot.inverse_dynamics(arm.q, arm.v, 0 * HOME))
+    loop.steps += 130
+    loop.run(1.0)
+    assert loop.controller.fault is None and np.abs(loop.simulator.v).max() < 1e-3
+
+
+def test_a_stop_ends_the_wrench():
+    loop = Loop({"mode": "impedance", "wrench_timeout": 60})
+    loop.controller.apply([0, 0, -20, 0, 0, 0])
+    assert np.abs(loop.run(1.0)[-1] - HOME).max() > 0.02
+    loop.controller.stop()
+    assert loop.run(2.0)[-1] == pytest.approx(HOME, abs=5e-3)
+
+
+def test_no_speed_scaling_slows_a_stop():
+    plain, scaled = Loop(), Loop()
+    for loop in plain, scaled:
+        loop.controller.move(HOME + SWEEP, 1.5)
+        loop.run(0.7)
+        loop.controller.stop()
+        loop.run(0.02)
+    scaled.controller.retune({"speed_scaling": 0.1})
+    assert scaled.run(1.0) == pytest.approx(plain.run(1.0), abs=1e-9)
+
+
+def test_a_reset_does_not_hide_a_wrong_gravity_from_a_soft_mode():
+    loop = Loop({"robot_adds_gravity": True, "mode": "guide"})
+    loop.run(2.0)
+    loop.controller.reset_fault()
+    assert np.ptp(loop.run(2.0), axis=0).max() < 0.05
+    assert "robot_adds_gravity" in loop.controller.fault

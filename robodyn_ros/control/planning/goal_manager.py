@@ -63,6 +63,7 @@ class GoalManager:
         self._taken: tuple[int, ScaledTrajectory] | None = (
             None  # the last that the loop took, by number
         )
+        self._last_stop = -1  # its number: no speed scaling slows a stop
         self.active: ActiveGoal | None = None  # the goal that awaits its outcome
         self.paused = False
         self._trail: deque[list[float]] = deque(maxlen=_LONGEST_TRAIL)
@@ -176,16 +177,17 @@ class GoalManager:
             return True
 
     def stop(self) -> None:
-        """Brake, and take the next goal at any time."""
+        """Brake, let the wrench fade, and take the next goal at any time."""
         with self._lock:
             self.epoch += 1
             self._end(Outcome(Code.INVALID_GOAL, "the arm was stopped"))
-            self._brake()
+            self._brake(ends_push=True)
 
-    def _brake(self) -> None:
-        before, status = self._ask(Request(Ask.REPORT)), self._ask(Request(Ask.BRAKE))
+    def _brake(self, *, ends_push: bool = False) -> None:
+        before, status = self._ask(Request(Ask.REPORT)), self._ask(Request(Ask.BRAKE, ends_push))
         if status.plan != before.plan and (stop := status.stop(self.course(before).plan)):
             self._taken = status.plan, ScaledTrajectory.at_rate(stop, status.time, 1)
+            self._last_stop = status.plan
 
     def _succeed(self, active: ActiveGoal | None) -> None:
         self._end(Outcome(Code.INVALID_GOAL, "a new goal has replaced it"))
@@ -207,7 +209,11 @@ class GoalManager:
     def _change(self, settings: ControllerSettings, paused: bool) -> None:
         """Nothing changes if the motion under way cannot take the new rate."""
         before, (self._settings, self.paused) = (self._settings, self.paused), (settings, paused)
-        if self._taken and self._taken[1].pace.target != self.rate:
+        if (
+            self._taken
+            and self._taken[0] != self._last_stop
+            and self._taken[1].pace.target != self.rate
+        ):
             status = self._ask(Request(Ask.REPORT))
             number, course = self._taken
             if not status.unready and status.plan == number and status.time < course.arrival:

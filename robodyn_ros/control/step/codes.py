@@ -50,7 +50,7 @@ class Stop(IntEnum):
 class Ask(IntEnum):
     NOTHING = 0
     REPORT = auto()  # and start the peak errors anew, with the flag
-    BRAKE = auto()
+    BRAKE = auto()  # and let the wrench fade, with the flag
     ENABLE = auto()  # from the first state on, with the flag
     DISABLE = auto()
     WITHDRAW = auto()  # send nothing more, since another controller has the arm

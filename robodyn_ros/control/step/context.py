@@ -80,6 +80,9 @@ class Context:
 
     def halt(self, cause: Scalar) -> None:
         self.stop(Stop.FROM_REFERENCE, cause)
+        self.end_push()
+
+    def end_push(self) -> None:
         self.state.push.until = minimum(self.state.push.until, self.state.stream.time)
 
     def release(self, cause: Scalar, joint: Scalar = 0.0) -> None:

@@ -35,6 +35,8 @@ _LARGEST = 1e6
 _CONVINCING = 3  # doubtful states in a row that are taken as the truth
 _GAP = 0.1  # s between two stamps that is no jump, however short the timeout
 _RESTARTED = 10  # periods: simulated time that goes back to less is a reset of the simulation
+_OUTVOTED = 15  # the majority of much longer or shorter intervals that replaces the period
+_LONGEST_COAST = 0.5  # s of a gap, in which the arm may have kept its speed
 _IMPOSSIBLE = 1.0  # rad or m beyond the range of a driven joint
 
 
@@ -99,7 +101,7 @@ def _judge(
     period, ahead = period_of(stream), stream.ahead
     stamp = inputs.seconds + inputs.fraction
     elapsed = (inputs.seconds - stream.seconds) + (inputs.fraction - stream.fraction)
-    waited = maximum(inputs.now - stream.heard, 1e-6)
+    waited = where(inputs.clockless, period, maximum(inputs.now - stream.heard, 1e-6))
     dt = where(less(ahead, elapsed), elapsed - ahead, minimum(waited, timeout))
 
     # Without stamps that advance, a still arm looks just like a driver that has frozen.
@@ -122,8 +124,9 @@ def _judge(
         [x + turn - y for x, turn, y in zip(raw, turns, old, strict=True)],
         where(late, passed, dt),
     )
+    coast = maximum(span, inputs.clockless * minimum(elapsed, _LONGEST_COAST))
     jumps = [
-        less(_JUMP + (_FAST + 2.0 * magnitude(speed)) * span, magnitude(step))
+        less(_JUMP + _FAST * span + 2.0 * magnitude(speed) * coast, magnitude(step))
         for step, speed in zip(steps, stream.v, strict=True)
     ]
     jumped = either(*jumps) * (1.0 - reset)
@@ -166,13 +169,17 @@ def _judge(
 
 def _measure_period(stream: Stream, dt: Scalar, counts: Scalar) -> None:
     """It takes a small step where two intervals in a row pull it the same way, and so finds their
-    median. A gap does not move it."""
+    median. A gap does not move it. After a change of rate or a first burst, it begins anew."""
     period, n = stream.period, stream.intervals
     most = counts * period * where(less(n, 32.0), 2.0 / (n + 3.0), 0.002)
     pull = clip(period, minimum(dt, stream.interval), maximum(dt, stream.interval)) - period
     stream.interval = where(counts, dt, stream.interval)
     period = where(counts * less(n, 0.5), dt, period + clip(pull, -most, most))
-    stream.period, stream.intervals = period, n + counts
+    side = less(1.5 * period, dt) - less(1.5 * dt, period)
+    votes = stream.votes + counts * where(side, side, -clip(stream.votes, -1.0, 1.0))
+    anew = less(_OUTVOTED - 0.5, magnitude(votes))
+    period, stream.votes = where(anew, dt, period), (1.0 - anew) * votes
+    stream.period, stream.intervals = period, where(anew, 1.0, n + counts)
     stream.missed += less(1.5 * period, dt) * (nearest_integer(dt / period) - 1.0)
 
 

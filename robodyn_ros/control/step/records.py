@@ -39,6 +39,7 @@ class Inputs(Record):
     fraction: Scalar
     now: Scalar  # the host's steady clock
     simulated: Scalar  # a flag: time may pause, and start anew
+    clockless: Scalar  # a flag: the host has no time but the stamps
     has_planner: Scalar  # a flag: silence of the requests is a fault
     posture: Annotated[Scalars, "nq"]  # the joints that are not driven, as they are reported
     has_efforts: Scalar  # a flag, which the step takes down
@@ -85,6 +86,7 @@ class Stream(Record):
     period: Scalar
     interval: Scalar  # the last one
     intervals: Scalar  # that have been measured
+    votes: Scalar  # of intervals that are much longer than the period, less the much shorter ones
     count: Scalar
     missed: Scalar
     doubted: Scalar

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ...codegen.records import clear
 from ...scalar import Scalar, differs, either, equals, less, magnitude, when, where
 from .codes import Ask, Cause, Law, Mode, Stop, Wish
 from .context import Context, Join, first_of, note
@@ -41,6 +42,12 @@ def _report(c: Context) -> None:
     for joint in c.state.joints:
         joint.reported_error = joint.peak_error
         joint.peak_error *= 1.0 - c.state.request.flag
+
+
+def _brake(c: Context) -> None:
+    c.stop(Stop.FROM_REFERENCE, Cause.STOPPED, refusing=False)
+    for _ in when(c.state.request.flag):
+        c.end_push()
 
 
 def _enable(c: Context) -> None:
@@ -95,6 +102,9 @@ def _reset_fault(c: Context) -> None:
             c.join(Join.SWITCHED)
             for joint in state.joints:
                 joint.backoff = joint.swing.lasted = 0.0
+        for _ in when(equals(cause, Cause.WRONG_GRAVITY)):  # a soft mode would drop the arm
+            clear(state.gravity_check)
+            state.gravity_check.start = state.stream.time
         state.fault.cause = state.oscillation.cause = state.floats = state.alarmed = 0.0
 
 
@@ -159,7 +169,7 @@ def _states_stopped(c: Context) -> None:
 
 _ACTS: dict[Ask, Callable[[Context], None]] = {
     Ask.REPORT: _report,
-    Ask.BRAKE: lambda c: c.stop(Stop.FROM_REFERENCE, Cause.STOPPED, refusing=False),
+    Ask.BRAKE: _brake,
     Ask.ENABLE: _enable,
     Ask.DISABLE: _disable,
     Ask.WITHDRAW: _withdraw,
