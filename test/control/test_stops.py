@@ -110,8 +110,9 @@ def test_disabling_at_rest_keeps_what_the_integrator_carries():
 
 def test_an_arm_that_is_reported_in_degrees_is_not_taken_hold_of():
     controller = Controller("panda", {"robot_adds_gravity": False})
-    assert not controller.step(0.0, np.degrees(HOME), 0 * HOME).any()
-    assert "far outside its range" in controller.fault
+    with pytest.raises(ArgumentError, match=r"far outside its range.*rad and m"):
+        controller.step(0.0, np.degrees(HOME), 0 * HOME)
+    assert controller.reference is None
 
 
 @pytest.mark.parametrize("how", ["disable", "death"])

@@ -171,11 +171,11 @@ def _measure_period(stream: Stream, dt: Scalar, counts: Scalar) -> None:
     """It takes a small step where two intervals in a row pull it the same way, and so finds their
     median. A gap does not move it. After a change of rate or a first burst, it begins anew."""
     period, n = stream.period, stream.intervals
-    most = counts * period * where(less(n, 32.0), 2.0 / (n + 3.0), 0.002)
+    side = less(0.5, n) * (less(1.5 * period, dt) - less(1.5 * dt, period))
+    most = counts * period * where(less(n, 32.0), 2.0 / (n + 3.0), 0.002 * equals(side, 0.0))
     pull = clip(period, minimum(dt, stream.interval), maximum(dt, stream.interval)) - period
     stream.interval = where(counts, dt, stream.interval)
     period = where(counts * less(n, 0.5), dt, period + clip(pull, -most, most))
-    side = less(1.5 * period, dt) - less(1.5 * dt, period)
     votes = stream.votes + counts * where(side, side, -clip(stream.votes, -1.0, 1.0))
     anew = less(_OUTVOTED - 0.5, magnitude(votes))
     period, stream.votes = where(anew, dt, period), (1.0 - anew) * votes
