@@ -32,6 +32,8 @@ from .foreign import Tree, engine_urdf, fix, refuse_lacking
 
 _PATIENCE = 120.0  # s for a step, of which the first loads Gazebo
 _PACKAGES = "gz-sim gz-sim-python gz-math-python sdformat-python"
+_ANY_INERTIA = """<inertial><mass value="1"/>
+<inertia ixx="1" ixy="0" ixz="0" iyy="1" iyz="0" izz="1"/></inertial>"""
 _WORLD = """<sdf version="1.9"><world name="robodyn">
 <physics name="step" type="ode">
 <max_step_size>{dt!r}</max_step_size><real_time_factor>0</real_time_factor></physics>
@@ -88,6 +90,9 @@ class _Server:
         if base != "world":
             ElementTree.SubElement(root, "link", name="world")
             fix(root, "world", base)
+            # Gazebo drops a root without mass. It cannot move, so any mass will do.
+            (link,) = (x for x in root.findall("link") if x.get("name") == base)
+            link[:] = [ElementTree.fromstring(_ANY_INERTIA)]
         urdf.write_bytes(ElementTree.tostring(root))
         gravity = " ".join(map(repr, world.settings.gravity))
         sdf.write_text(_WORLD.format(dt=world.dt, gravity=gravity, urdf=escape(str(urdf))))
