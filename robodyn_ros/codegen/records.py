@@ -63,11 +63,6 @@ class Record:
                 self._memory.write(self._start + offset // 8 + k, x)
 
 
-def memory_of(record: Record) -> Memory:
-    memory: Memory = vars(record)["_memory"]
-    return memory
-
-
 def clear(*records: Record) -> None:
     for own in map(vars, records):
         for k in range(own["_dtype"].itemsize // 8):

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +22,10 @@ from .planning.goals import Goal
 from .settings import ControllerSettings
 from .status import Status, ask_here
 from .step.codes import Ask
+from .step.measurement import GAP
 from .verbs import Verbs
 
-_LATEST, _GAP, _STANDSTILL = 1e12, 0.1, 0.05  # s
+_LATEST, _STANDSTILL = 1e12, 0.05  # s
 _MOST_GAPS = 5  # in a row
 
 
@@ -71,7 +73,7 @@ class Controller(Verbs):
         After the first command, a bad measurement raises nothing: it is a fault, or is passed over.
         """
         try:
-            if not 0.0 < time - self._cells[self._time] <= _GAP:
+            if not 0.0 < time - self._cells[self._time] <= GAP:
                 self._require_clock(time)
             self._cells[self._time] = time
         except ArgumentError:
@@ -116,7 +118,8 @@ class Controller(Verbs):
             )
         settings = parse(ControllerSettings, {**self._values, **values})
         for name, declared in declarations(ControllerSettings):
-            if not declared.live and _value(settings, name) != _value(self._settings, name):
+            value = attrgetter(name)
+            if not declared.live and value(settings) != value(self._settings):
                 raise ArgumentError(f"{name} is fixed at the start: make a new Controller")
         self._goals.retune(settings)
         self._values |= values
@@ -142,7 +145,7 @@ class Controller(Verbs):
                 f"time has stayed at {time} for over {_STANDSTILL} s of steps: give the time of "
                 "each measurement, in s and in double precision"
             )
-        if time - last > (longest := max(_GAP, self._settings.faults.state_timeout)):
+        if time - last > (longest := max(GAP, self._settings.faults.state_timeout)):
             count = count + 1 if last == after else 1
             if count > _MOST_GAPS:
                 raise ArgumentError(
@@ -180,12 +183,6 @@ class Controller(Verbs):
             self._host.set_wrench("", arrays["wrench"])
         if "effort" in arrays:
             self._host.set_efforts(arrays["effort"])
-
-
-def _value(settings: object, name: str) -> object:
-    for part in name.split("."):
-        settings = getattr(settings, part)
-    return settings
 
 
 def _values_of(urdf: object, parameters: object) -> dict[str, object]:

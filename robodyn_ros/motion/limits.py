@@ -76,11 +76,6 @@ class Limits:
                     return self._words(quantity, j, limit, float(values[k, i, j]), time)
         return None
 
-    def require_inside(self, spline: Spline) -> None:
-        breach = self.breach(spline)
-        if breach:
-            raise ArgumentError(breach)
-
     def require_points_inside(self, points: Waypoints, time: float, *, strict: bool) -> None:
         """Of those after `time`."""
         points = points[points.times > time]

@@ -1,6 +1,6 @@
 """What each part of the step is given, and the changes of state that several of them make."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -9,7 +9,6 @@ from ...scalar import (
     Scalar,
     Scalars,
     either,
-    equals,
     less,
     magnitude,
     maximum,
@@ -131,8 +130,7 @@ def first_of(causes: Iterable[tuple[Scalar, Scalar]]) -> Scalar:
 
 def greatest(ranks: Scalars, values: Scalars) -> tuple[Scalar, Scalar, Scalar]:
     """The first greatest rank, its index, and the value there."""
-    best, index, value = ranks[0], 0.0, values[0]
-    found: tuple[Scalar, Scalar, Scalar] = best, index, value
+    found: tuple[Scalar, Scalar, Scalar] = ranks[0], 0.0, values[0]
     for k in range(1, len(ranks)):
         higher = less(found[0], ranks[k])
         found = (
@@ -141,10 +139,6 @@ def greatest(ranks: Scalars, values: Scalars) -> tuple[Scalar, Scalar, Scalar]:
             where(higher, values[k], found[2]),
         )
     return found
-
-
-def one_of(code: Scalar, options: Sequence[int]) -> Scalar:
-    return either(*(equals(code, option) for option in options))
 
 
 def safe_bandwidth(period: Scalar, delay: Scalar) -> Scalar:

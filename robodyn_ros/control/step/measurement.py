@@ -33,7 +33,7 @@ _JUMP = 0.05  # rad or m beyond what the joint's speed explains
 _FAST = 10.0  # rad/s or m/s that any joint is believed to reach
 _LARGEST = 1e6
 _CONVINCING = 3  # doubtful states in a row that are taken as the truth
-_GAP = 0.1  # s between two stamps that is no jump, however short the timeout
+GAP = 0.1  # s between two stamps that is no jump, however short the timeout
 _RESTARTED = 10  # periods: simulated time that goes back to less is a reset of the simulation
 _OUTVOTED = 15  # the majority of much longer or shorter intervals that replaces the period
 _LONGEST_COAST = 0.5  # s of a gap, in which the arm may have kept its speed
@@ -113,7 +113,7 @@ def _judge(
     repeated = begun * same * (1.0 - unstamped)
 
     # A large step is a wrapped angle, a fast joint, or a jump.
-    late = either(less(elapsed, 0.0), less(maximum(timeout, _GAP) + ahead, elapsed))
+    late = either(less(elapsed, 0.0), less(maximum(timeout, GAP) + ahead, elapsed))
     passed = (1.0 - inputs.simulated) * clip(elapsed, 0.0, waited) + _CONVINCING * period
     reset = inputs.simulated * less(elapsed, 0.0) * less(stamp, _RESTARTED * period)
     turns = [
