@@ -45,6 +45,7 @@ setup(
         "numpy>=1.21",
         "llvmlite>=0.38",
         "PyYAML",
+        "beautifulsoup4>=4.10",
         "xacro>=2.0.8",
         "matplotlib>=3.5",
         "rosbags>=0.11",

@@ -1,20 +1,12 @@
 """From a file or bytes to text, whatever the encoding and the line ends."""
 
-import codecs
-import re
-from contextlib import suppress
+from json import detect_encoding
 from pathlib import Path
+
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from ..errors import DescriptionError
 from .capacity import MAX_BYTES, TOO_LARGE
-
-_STARTS = (
-    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "utf-32"),  # before UTF-16, whose mark is its first half
-    (rb"\xff\xfe|\xfe\xff", "utf-16"),
-    (rb"([^\0]\0){2}", "utf-16-le"),
-    (rb"(\0[^\0]){2}", "utf-16-be"),
-)
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
 def read_file(path: Path) -> str:
@@ -35,28 +27,13 @@ def read_file(path: Path) -> str:
 def as_text(data: str | bytes, file: str) -> str:
     if len(data) > MAX_BYTES:
         raise DescriptionError(f"{file}: {TOO_LARGE}")
-    text = data if isinstance(data, str) else _decoded(data)
+    text = data if isinstance(data, str) else decoded(data).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decoded(data: bytes) -> str:
-    data = data.removeprefix(codecs.BOM_UTF8)
-    return data.decode(encoding_of(data), errors="ignore" if len(data) % 2 else "replace")
-
-
-def encoding_of(data: bytes, *, whole: bool = True) -> str:
-    """For every reader of text. Unless it is `whole`, the data may end inside a character.
-
-    The bytes count for more than the declaration, which editors do not keep up to date. The order
-    is fixed, since a statistical detector misreads a file with a few accented names.
-    """
-    for start, encoding in _STARTS:
-        if re.match(start, data):
-            return encoding
-    declared = _DECLARED_ENCODING.search(data[:1000])
-    for encoding in ("utf-8-sig", *([declared[1].decode()] if declared else []), "cp1252"):
-        with suppress(ValueError, LookupError):
-            if b"<robot a='1'>".decode(encoding) == "<robot a='1'>":
-                codecs.getincrementaldecoder(encoding)().decode(data, final=whole)
-                return encoding
-    return "latin-1"
+def decoded(data: bytes) -> UnicodeDammit:
+    """The order is fixed, since a statistical detector misreads a file with a few accents."""
+    declared = EncodingDetector.find_declared_encoding(data) or "cp1252"
+    order = [detect_encoding(data), declared, "cp1252", "latin-1"]
+    # Real UTF-16 is known by its bytes, so a declaration of it is one that an editor has left.
+    return UnicodeDammit(data, user_encodings=order, exclude_encodings=["utf-16"])

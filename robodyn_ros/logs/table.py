@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 
 from ..codegen import Array
-from ..description.text import encoding_of
+from ..description.text import decoded
 from ..errors import ArgumentError
 from .log import MAX_SAMPLES, QUANTITIES, Progress, Series, require_few
 
@@ -23,6 +23,7 @@ _COLUMN = re.compile(
 _ROW = re.compile(r"\n[^\n#\d]*\d")
 _SI = {"", "s", "sec", "rad", "m", "rad/s", "m/s", "n", "nm"}
 _EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
+_HEAD = 2**16  # bytes that tell the encoding
 _FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
 
 
@@ -47,7 +48,7 @@ def read_table(path: Path, progress: Progress) -> Series:
     size, blocks, count = max(path.stat().st_size, 1), [], 0
     with (
         path.open("rb") as raw,
-        io.TextIOWrapper(raw, encoding_of(raw.peek(4096), whole=False), "replace") as stream,
+        io.TextIOWrapper(raw, _encoding(raw.read(_HEAD)), "replace") as stream,
     ):
         header = _header(path, list(islice(_lines_after(0, stream), _HEADER_LINES)))
         if size > MAX_SAMPLES * len(header.columns):  # each cell ends with a character
@@ -74,6 +75,11 @@ def read_table(path: Path, progress: Progress) -> Series:
     return Series(names, times[rows], q, v, tau)
 
 
+def _encoding(head: bytes) -> str | None:
+    """Whole lines, in whole units of any encoding."""
+    return decoded(head[: head.rfind(b"\n") & ~3]).original_encoding
+
+
 def _lines_after(count: int, stream: TextIO) -> Iterator[str]:
     stream.seek(0)
     return islice(iter(lambda: stream.readline(_LONGEST_LINE), ""), count, None)
@@ -96,7 +102,7 @@ def _header(path: Path, lines: Sequence[str]) -> _Header:
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|" if '"' in line or "position" in line.lower() else "":
             try:
-                cells, length = _row(line, iter(lines[number:]), delimiter)
+                cells, length = _row(line.lstrip("\ufeff"), iter(lines[number:]), delimiter)
             except csv.Error:  # as in a title, or with another delimiter than the file's
                 continue
             cells = [cell.strip().lstrip("#' ") for cell in cells]
