@@ -27,6 +27,7 @@ def test_a_goal_is_reached_a_stop_holds_and_silence_is_a_fault(client):
 
     publish(client, topic, trajectory(NAMES, HOME + 0.3 * SWEEP, 1.5))
     client.until(lambda: states and error(HOME + 0.3 * SWEEP) < 1e-3, "the goal")
+    client.report(CONTROLLER, moving="false")
 
     publish(client, topic, trajectory(NAMES, HOME + SWEEP, 20.0))
     client.until(lambda: error(HOME + 0.3 * SWEEP) > 0.01, "the next motion")
