@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import ArgumentError
 from ..ros import require_ros
-from ..ros.tools.live_check import survey
+from ..ros.tools.live_check import live_check
 from .tables import print_sections, table
 
 _LONGEST = 600.0  # s
@@ -29,7 +29,7 @@ def live_report(arguments: argparse.Namespace) -> dict[str, Any]:
         {name: value for name, value in given.items() if value},
         arguments.seconds,
     )
-    return asdict(survey(heard))
+    return asdict(live_check(heard))
 
 
 def print_live_report(report: dict[str, Any]) -> None:

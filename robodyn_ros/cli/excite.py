@@ -93,9 +93,9 @@ def _start(arm: Arm, robot: dict[str, object], arguments: argparse.Namespace) ->
     if arguments.live:
         require_ros()
         from ..ros.tools.listening import listen
-        from ..ros.tools.live_check import survey
+        from ..ros.tools.live_check import live_check
 
-        found = survey(listen(arguments.namespace, arguments.topic, None, robot, 0.3))
+        found = live_check(listen(arguments.namespace, arguments.topic, None, robot, 0.3))
         if any(joint.position is None for joint in found.joints):
             raise ArgumentError(found.problems[0])
         return np.array([joint.position for joint in found.joints])

@@ -10,8 +10,8 @@
 ;               object head, type, scalar type, kind, type code, byte order
 %Spec = type { i64, i64, [2 x i64] }
 ;              ndim, size, shape
-%Table = type { void (double**)*, i8*, double*, i64, i64, [0 x %Spec] }
-;               body, fallback, parameters, arguments, results, their specs
+%Table = type { void (double**)*, i8*, double*, i64, i64, i64, [0 x %Spec] }
+;               body, fallback, parameters, arguments, results, whether they must be finite, specs
 
 declare i8* @PyTuple_New(i64)
 declare i32 @PyTuple_SetItem(i8*, i64, i8*)
@@ -57,7 +57,7 @@ layout:
   %array.ndim = getelementptr %Array, %Array* %array, i64 0, i32 3
   %ndim.narrow = load i32, i32* %array.ndim
   %ndim = sext i32 %ndim.narrow to i64
-  %spec.ndim = getelementptr %Table, %Table* %table, i64 0, i32 5, i64 %i, i32 0
+  %spec.ndim = getelementptr %Table, %Table* %table, i64 0, i32 6, i64 %i, i32 0
   %wanted.ndim = load i64, i64* %spec.ndim
   %same.ndim = icmp eq i64 %ndim, %wanted.ndim
   %is.real = and i1 %is.double, %is.native
@@ -75,7 +75,7 @@ extent:
   %shape = load i64*, i64** %array.shape
   %shape.axis = getelementptr i64, i64* %shape, i64 %axis
   %length = load i64, i64* %shape.axis
-  %spec.axis = getelementptr %Table, %Table* %table, i64 0, i32 5, i64 %i, i32 2, i64 %axis
+  %spec.axis = getelementptr %Table, %Table* %table, i64 0, i32 6, i64 %i, i32 2, i64 %axis
   %wanted.length = load i64, i64* %spec.axis
   %same.length = icmp eq i64 %length, %wanted.length
   %axis.next = add i64 %axis, 1
@@ -84,8 +84,11 @@ extent:
 shaped:
   %array.data = getelementptr %Array, %Array* %array, i64 0, i32 2
   %data = load double*, double** %array.data
-  %spec.size = getelementptr %Table, %Table* %table, i64 0, i32 5, i64 %i, i32 1
-  %size = load i64, i64* %spec.size
+  %spec.size = getelementptr %Table, %Table* %table, i64 0, i32 6, i64 %i, i32 1
+  %whole = load i64, i64* %spec.size
+  %table.finite = getelementptr %Table, %Table* %table, i64 0, i32 5
+  %finite = load i64, i64* %table.finite
+  %size = mul i64 %whole, %finite
   br label %entries
 
 entries:
@@ -123,10 +126,10 @@ result:
   %tuple = phi i8* [null, %allocate], [%new.tuple, %several], [%tuple, %listed]
   %j = phi i64 [0, %allocate], [0, %several], [%j.next, %listed]
   %at = add i64 %count, %j
-  %result.ndim = getelementptr %Table, %Table* %table, i64 0, i32 5, i64 %at, i32 0
+  %result.ndim = getelementptr %Table, %Table* %table, i64 0, i32 6, i64 %at, i32 0
   %rank.wide = load i64, i64* %result.ndim
   %rank = trunc i64 %rank.wide to i32
-  %result.shape = getelementptr %Table, %Table* %table, i64 0, i32 5, i64 %at, i32 2, i64 0
+  %result.shape = getelementptr %Table, %Table* %table, i64 0, i32 6, i64 %at, i32 2, i64 0
   %new = call i8* @robodyn_array_new(i8* @robodyn_ndarray, i32 %rank,
       i64* %result.shape, i32 12, i64* null, i8* null, i32 0, i32 0, i8* null)  ; 12: NPY_DOUBLE
   %no.array = icmp eq i8* %new, null

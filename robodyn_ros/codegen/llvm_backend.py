@@ -64,7 +64,7 @@ class NativeCode:
         """`fallback` takes the calls that the entry point does not, with that as `entry`."""
         program = self._program
         header = [self._single.address("body"), id(fallback), runtime.data_address(parameters)]
-        header += [len(program.arguments), len(program.results)]
+        header += [len(program.arguments), len(program.results), not program.memories]
         for shape, size in zip(program.shapes, self._sizes, strict=True):
             header += [len(shape), size, *(*shape, 0, 0)[:2]]
         table = np.array(header, dtype=np.uint64).view(_Table)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ArgumentError
-from .arguments import LARGEST, Array, as_floats
+from .arguments import Array, as_floats
 from .llvm_backend import NativeCode
 from .program import Program
 from .python_backend import PythonCode
@@ -23,7 +23,7 @@ class Procedure:
 
 
 class Bound:
-    """`call` takes the program's arguments. One that is not finite reaches it as a huge number."""
+    """`call` takes the program's arguments. It gets them also where they are not finite."""
 
     def __init__(self, procedure: Procedure, memories: Sequence[Array]) -> None:
         self._memories, self._addresses = [*memories], np.zeros(len(memories), np.uint64)
@@ -48,5 +48,5 @@ def converted(shapes: Any, *values: object, entry: Callable[[], Callable[..., Ar
         array = as_floats(value, name)
         if array.shape != shape:
             raise ArgumentError(f"{name} must have {shape[0]} numbers, not the shape {array.shape}")
-        arrays.append(np.where(np.abs(array) < LARGEST, array, 0.5 * LARGEST))
+        arrays.append(np.array(array))
     return entry()(*arrays)

@@ -17,9 +17,9 @@ from .sensor import mount
 from .settings import ControllerSettings
 from .setup import Tuning, structure_of, tuning_of
 from .step import step
-from .step.codes import Ask, Cause, Law, Mode, Wish
+from .step.codes import Activation, Ask, Cause, Law, Mode
 from .step.records import Controller
-from .step.settings import TRAIL
+from .step.settings import GUIDED_ROWS
 
 
 class Request(NamedTuple):
@@ -39,7 +39,7 @@ class Reply(NamedTuple):
     """The step's whole record, and words that only the host can have."""
 
     record: bytes
-    trail: bytes = b""  # the rows since the last report that collected them
+    guided_path: bytes = b""  # the rows since the last report that collected them
     missing: tuple[str, ...] = ()  # joints that no state has had
     malformed: str = ""
     unmounted: str = ""
@@ -57,9 +57,15 @@ class Host:
         )
         sizes, n = structure.sizes(arm.model), len(arm.joints)
         self._memory, self.record = blank(Controller, sizes)
-        self._trail, self._collected = np.zeros((TRAIL, n + 2)), 0
+        self._guided_path, self._collected = np.zeros((GUIDED_ROWS, n + 2)), 0
         plan = Spline.holding(np.zeros(n), 0.0)
-        memories = [self._tuning.numbers, self._memory, plan.times, plan.segments, self._trail]
+        memories = [
+            self._tuning.numbers,
+            self._memory,
+            plan.times,
+            plan.segments,
+            self._guided_path,
+        ]
         procedure = arm.robot._compiled.kernels.procedure(step.program, structure)
         self._bound = Bound(procedure, [x.ravel() for x in memories])
         self.call = self._bound.call
@@ -101,7 +107,7 @@ class Host:
 
     @property
     def shutting_down(self) -> bool:
-        return bool(self.record["wish"] == Wish.SHUTDOWN)
+        return bool(self.record["activation"] == Activation.SHUTDOWN)
 
     @property
     def planner_hangs(self) -> bool:
@@ -195,9 +201,9 @@ class Host:
         if plan and not self.record["refusal"]:
             self._bound.replace(step.TIMES, plan.times.ravel())
             self._bound.replace(step.SEGMENTS, plan.segments.ravel())
-        trail = self._collect() if request.kind is Ask.REPORT and request.flag else b""
+        guided_path = self._collect() if request.kind is Ask.REPORT and request.flag else b""
         words = self.states.malformed, self._unmounted, self._own_law
-        return Reply(self._memory.tobytes(), trail, self.states.missing, *words)
+        return Reply(self._memory.tobytes(), guided_path, self.states.missing, *words)
 
     def _call_parts(self, hear: bool, prepare: bool, command: bool, *state: object) -> Array:
         cells, at = self.cells, self._parts
@@ -208,7 +214,7 @@ class Host:
             cells[at] = cells[at + 1] = cells[at + 2] = True
 
     def _left_out(self) -> bool:
-        return bool(self.record["stream"]["doubts"])
+        return bool(self.record["stream"]["suspect_run"])
 
     def _retune(self, tuning: Tuning) -> None:
         self._tuning = tuning
@@ -222,6 +228,6 @@ class Host:
         self._unmounted = mount(mounting, self.arm, sensor, payload, self._frame_id)
 
     def _collect(self) -> bytes:
-        first, self._collected = self._collected, int(self.record["trail_rows"])
-        rows = np.arange(max(first, self._collected - TRAIL), self._collected)
-        return self._trail[rows % TRAIL].tobytes()
+        first, self._collected = self._collected, int(self.record["guided_rows"])
+        rows = np.arange(max(first, self._collected - GUIDED_ROWS), self._collected)
+        return self._guided_path[rows % GUIDED_ROWS].tobytes()

@@ -111,12 +111,12 @@ def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
     if ":" in settings.law and arm.model.closures:
         raise ArgumentError("closed loops rule out a law of your own")
     if settings.output == "drive_setpoints":
-        wishes = {
+        needs = {
             f"mode {settings.mode}": settings.mode != "joint",
             "a law of your own": ":" in settings.law,
             "collision.reaction yield": settings.collision.reaction == "yield",
         }
-        for words in filter(wishes.get, wishes):
+        for words in filter(needs.get, needs):
             raise ArgumentError(f"{words} needs torque control, and output is drive_setpoints")
         if settings.collision.reaction != "none" and settings.observer.torque != "effort":
             raise ArgumentError("with drive_setpoints, collisions need observer.torque: effort")

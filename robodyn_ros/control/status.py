@@ -12,7 +12,7 @@ from ..motion.waypoints import segments_through
 from ..parameters.arm import Arm
 from .host import Host, Reply, Request
 from .settings import ControllerSettings
-from .step.codes import Cause, Law, Mode, Wish
+from .step.codes import Activation, Cause, Law, Mode
 from .step.measurement import PLAY
 from .step.records import Controller
 from .step.reference import Ramp
@@ -91,12 +91,15 @@ class Status:
         self._stream, self._reference = stream, reference = record["stream"], record["reference"]
         self.time, self.period = float(stream["time"]), float(stream["period"]) or 1e-3
         self.stamp = round(stream["seconds"]) * 10**9 + round(1e9 * stream["fraction"])  # in ns
-        self.states, self.missed, self.doubted = (
-            int(stream[x]) for x in ("count", "missed", "doubted")
+        self.states, self.missed, self.left_out = (
+            int(stream[x]) for x in ("count", "missed", "left_out")
         )
         self.plan = int(reference["number"])  # counts the plans and stops
         self.plan_start, self.plan_end = float(reference["begins"]), float(reference["ends"])
-        self.enabled, self.commanding = bool(record["wish"] == Wish.ENABLED), bool(record["mode"])
+        self.enabled, self.commanding = (
+            bool(record["activation"] == Activation.ENABLED),
+            bool(record["mode"]),
+        )
         self.late = bool(record["refusal"] == Cause.LATE)
         self.missing = reply.missing
 
@@ -219,14 +222,16 @@ class Status:
         }
 
     @property
-    def trail(self) -> Any:
+    def guided_path(self) -> Any:
         """Of a guided arm: rows of a flag for the start of a motion, the time and the positions."""
-        return np.frombuffer(self._reply.trail).reshape(-1, len(self._arm.joints) + 2).tolist()
+        return (
+            np.frombuffer(self._reply.guided_path).reshape(-1, len(self._arm.joints) + 2).tolist()
+        )
 
     def stop(self, plan: Spline) -> Spline | None:
         """The one that has just begun on `plan`, if the arm was in motion."""
-        course = self._reference["course"]
-        ramp = Ramp(*(course[name] for name in Ramp._fields))
+        stored = self._reference["ramp"]
+        ramp = Ramp(*(stored[name] for name in Ramp._fields))
         if not self.moving:
             return None
         u = _STOP_SAMPLES * (self.plan_end - self.time) / ramp.duration

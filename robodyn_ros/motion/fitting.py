@@ -19,7 +19,7 @@ _SETTLING = 0.05  # s, at least, for what is missed of the last point
 _CATCHING_UP = 10  # widths of a ramp
 
 
-def inside(motion: Spline, times: Array, envelope: Limits, offset: Array) -> Spline | None:
+def inside(motion: Spline, times: Array, limits: Limits, offset: Array) -> Spline | None:
     """Through the states of `motion` at `times`, under the limits of velocity and acceleration.
 
     None if that takes it far from `motion`. It may fail to make up `offset`, by which the first
@@ -33,9 +33,9 @@ def inside(motion: Spline, times: Array, envelope: Limits, offset: Array) -> Spl
     fine = np.interp(np.arange(at[-1] + 1), at, times)
     written, dt = motion.state(fine), np.diff(fine)[:, None]
     peak = np.maximum.reduceat(np.abs(np.diff(written.v, axis=0)) / dt, at[:-1])
-    most = np.minimum(envelope.acceleration, _ROOM * peak + 1e-9)
+    most = np.minimum(limits.acceleration, _ROOM * peak + 1e-9)
     change = np.vstack([0 * q[0], (most[owner] * dt).cumsum(axis=0)])  # of velocity, at most
-    top = np.maximum(envelope.velocity, np.abs(v[0]))
+    top = np.maximum(limits.velocity, np.abs(v[0]))
 
     def travel(speeds: Array) -> Array:
         return np.add.reduceat(0.5 * (speeds[:-1] + speeds[1:]) * dt, at[:-1])
@@ -74,7 +74,7 @@ def inside(motion: Spline, times: Array, envelope: Limits, offset: Array) -> Spl
     fitted, left = Spline.ending_at(fine, segments, q[-1]), np.abs(q[-1] - positions[-1])
     if left.max() < 1e-7:
         return fitted
-    duration = max(np.sqrt(24 * left / envelope.deceleration).max(), _SETTLING)
+    duration = max(np.sqrt(24 * left / limits.deceleration).max(), _SETTLING)
     return fitted.then(Spline.move(State.at_rest(positions[-1]), q[-1], fine[-1], duration))
 
 

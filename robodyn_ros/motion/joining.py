@@ -17,45 +17,45 @@ _PEAK_SPEED, _PEAK_ACCELERATION = 1.875, 5.7735  # of a quintic of unit length a
 _SHORTEST_MOVE = 0.1  # s
 
 
-def follow(points: Waypoints, start: State, time: float, envelope: Limits) -> Spline:
+def follow(points: Waypoints, start: State, time: float, limits: Limits) -> Spline:
     """From `start` at `time` through the points that come later, then to rest."""
     ahead = points.times > time + _INSTANT
     if not ahead.any():
         raise ArgumentError("all its points are at or before the present, so the arm would jump")
-    direct = _ending_at_rest(starting_from(start, time, points[ahead]), start, envelope)
+    direct = _ending_at_rest(starting_from(start, time, points[ahead]), start, limits)
     if ahead[0]:
         return direct
     # It is under way already. Keep its shape, and fade out our offset from it.
-    literal = _ending_at_rest(points, None, envelope).since(time)
+    literal = _ending_at_rest(points, None, limits).since(time)
     offset = State(*np.subtract(start, literal.state(time)))
     farthest = int(np.abs(offset.q).argmax())
     if abs(offset.q[farthest]) > NEAR:
         if points.times[~ahead][-1] == points.times[0] >= time - _INSTANT:
             raise ArgumentError(
-                f"its first point is due at once, and joint {envelope.names[farthest]!r} is "
+                f"its first point is due at once, and joint {limits.names[farthest]!r} is "
                 f"{abs(offset.q[farthest]):.3g} away from it"
             )
-        if not replace(envelope, acceleration=envelope.deceleration).breach(direct):
+        if not replace(limits, acceleration=limits.deceleration).breach(direct):
             return direct
-    fade = _fade(offset, time, envelope)
-    if abs(offset.q[farthest]) > _PRESSING and envelope.breach(literal + fade):
+    fade = _fade(offset, time, limits)
+    if abs(offset.q[farthest]) > _PRESSING and limits.breach(literal + fade):
         # A plan that runs at its limits has no room for that, so it takes the whole way.
         rest = np.zeros_like(offset.q)
         slow = Spline.move(State.at_rest(offset.q), rest, time, max(literal.end, fade.end) - time)
-        fade = slow + _fade(offset._replace(q=rest), time, envelope)
+        fade = slow + _fade(offset._replace(q=rest), time, limits)
     return literal + fade
 
 
-def _ending_at_rest(points: Waypoints, start: State | None, envelope: Limits) -> Spline:
+def _ending_at_rest(points: Waypoints, start: State | None, limits: Limits) -> Spline:
     segments, last = segments_through(points, start, may_rest=True)
     spline = Spline.ending_at(points.times, segments, last.q)
     if np.abs(last.v).max() < 1e-6:
         return spline
-    return spline.then(envelope.stop(last, spline.end))
+    return spline.then(limits.stop(last, spline.end))
 
 
-def _fade(offset: State, time: float, envelope: Limits) -> Spline:
-    gentle = 0.25 * envelope.deceleration  # it adds to the goal's own acceleration
+def _fade(offset: State, time: float, limits: Limits) -> Spline:
+    gentle = 0.25 * limits.deceleration  # it adds to the goal's own acceleration
     needed = np.sqrt(_PEAK_ACCELERATION * abs(offset.q) / gentle) + 4 * abs(offset.v) / gentle
     if needed.max() < 1e-3:
         # A goal that starts with a step in acceleration is taken as it is written.
@@ -63,21 +63,21 @@ def _fade(offset: State, time: float, envelope: Limits) -> Spline:
     return Spline.move(offset, np.zeros_like(offset.q), time, max(needed.max(), 0.02))
 
 
-def move_to(goal: Array, start: State, time: float, envelope: Limits) -> Spline:
-    """The quickest single quintic, within a tenth, that keeps the envelope."""
+def move_to(goal: Array, start: State, time: float, limits: Limits) -> Spline:
+    """The quickest single quintic, within a tenth, that keeps the limits."""
     distance = np.abs(goal - start.q)
     duration = max(
-        (_PEAK_SPEED * distance / envelope.velocity).max(),
-        np.sqrt(_PEAK_ACCELERATION * distance / envelope.acceleration).max(),
+        (_PEAK_SPEED * distance / limits.velocity).max(),
+        np.sqrt(_PEAK_ACCELERATION * distance / limits.acceleration).max(),
         _SHORTEST_MOVE,
     )
     if start.v.any() or start.a.any():
         for stretch in 0.6 * 1.1 ** np.arange(25):
             spline = Spline.move(start, goal, time, max(duration * stretch, _SHORTEST_MOVE))
-            if not envelope.breach(spline):
+            if not limits.breach(spline):
                 return spline
-        braking = envelope.stop(start, time)
-        return braking.then(move_to(goal, State.at_rest(braking.rest), braking.end, envelope))
+        braking = limits.stop(start, time)
+        return braking.then(move_to(goal, State.at_rest(braking.rest), braking.end, limits))
     return Spline.move(start, goal, time, duration)
 
 

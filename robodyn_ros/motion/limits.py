@@ -51,7 +51,7 @@ class Limits:
         return stop(start, time, self.deceleration, self.lower, self.upper)
 
     def breach(self, spline: Spline) -> str | None:
-        """Words for a place where the spline leaves the envelope, from 33 samples of each segment.
+        """Words for a place where the spline leaves the limits, from 33 samples of each segment.
 
         A joint that starts outside may stay as far out, so that it can be led back.
         """

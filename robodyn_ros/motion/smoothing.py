@@ -1,4 +1,4 @@
-"""From the trail of a guided arm to a motion that it can follow."""
+"""From the guided_path of a guided arm to a motion that it can follow."""
 
 import numpy as np
 
@@ -11,12 +11,12 @@ _STILL = 2e-3  # rad or m from the first or the last position
 _HEADROOM = 0.8  # of the velocity and acceleration limits
 
 
-def smoothed(trail: Array, width: float, envelope: Limits) -> Waypoints | None:
+def smoothed(guided_path: Array, width: float, limits: Limits) -> Waypoints | None:
     """From rest to rest, and slowed if it must be. None if the arm has not moved.
 
-    `trail` has rows of the time and the positions, and `width` is that of a Gaussian, in s.
+    `guided_path` has rows of the time and the positions, and `width` is that of a Gaussian, in s.
     """
-    times, q = trail[:, 0], np.clip(trail[:, 1:], envelope.lower, envelope.upper)
+    times, q = guided_path[:, 0], np.clip(guided_path[:, 1:], limits.lower, limits.upper)
     left, away = (np.flatnonzero(np.abs(q - end).max(axis=1) > _STILL) for end in q[[0, -1]])
     if not len(left) or not len(away) or left[0] > away[-1]:
         return None
@@ -30,7 +30,7 @@ def smoothed(trail: Array, width: float, envelope: Limits) -> Waypoints | None:
     a = np.gradient(v, _SAMPLE_PERIOD, axis=0)
     count = 2 + int(len(q) * _SAMPLE_PERIOD / width)
     kept = np.unique(np.linspace(0, len(q) - 1, count).round().astype(int))
-    speed = (np.abs(v) / (_HEADROOM * envelope.velocity)).max()
-    change = (np.abs(a) / (_HEADROOM * envelope.acceleration)).max()
+    speed = (np.abs(v) / (_HEADROOM * limits.velocity)).max()
+    change = (np.abs(a) / (_HEADROOM * limits.acceleration)).max()
     points = Waypoints(kept * _SAMPLE_PERIOD, q[kept], v[kept], a[kept])
-    return points.paced(0.0, 1 / max(1.0, speed, np.sqrt(change)))
+    return points.time_scaled(0.0, 1 / max(1.0, speed, np.sqrt(change)))

@@ -23,9 +23,9 @@ _GRACE = 0.04  # s past its last point in which the next goal may still come
 class Stream:
     """Remembers the last point, since the reference may lag behind a stream that turns sharply."""
 
-    def __init__(self, envelope: Limits) -> None:
-        self._envelope = envelope
-        self._gentle = replace(envelope, acceleration=envelope.deceleration)
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._gentle = replace(limits, acceleration=limits.deceleration)
         self._last: tuple[float, Array] | None = None
 
     def chase(self, points: Waypoints, start: State, time: float) -> Spline | None:
@@ -44,7 +44,7 @@ class Stream:
                 continue
             if v.any():
                 cut = time + min(ahead + _GRACE, 0.999 * aim)
-                spline = spline.then(self._envelope.stop(spline.state(cut), cut))
+                spline = spline.then(self._limits.stop(spline.state(cut), cut))
             if not self._gentle.breach(spline):
                 return spline
         return None

@@ -37,7 +37,7 @@ class Waypoints:
         arrays = {name: x[index] for name in FIELDS if (x := getattr(self, name)) is not None}
         return replace(self, times=self.times[index], **arrays)
 
-    def paced(self, zero: float, scale: float) -> Waypoints:
+    def time_scaled(self, zero: float, scale: float) -> Waypoints:
         """Starting at `zero`, at `scale` times the speed."""
         v, a = self.velocities, self.accelerations
         return replace(

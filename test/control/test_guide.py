@@ -83,7 +83,7 @@ def test_there_is_nothing_to_replay_of_an_arm_that_stood_still():
 def test_a_creep_of_three_milliradians_is_no_motion():
     times = np.linspace(0, 3, 300)
     trail = np.c_[times, HOME + 1e-3 * times[:, None]]
-    assert smoothed(trail, 0.1, ready("panda").goal_manager._planner.envelope) is None
+    assert smoothed(trail, 0.1, ready("panda").goal_manager._planner.limits) is None
 
 
 def test_a_move_during_a_loss_of_states_is_not_replayed():

@@ -62,7 +62,7 @@ def test_a_second_publishers_zeros_are_left_out(stamp):
     trace = rig.advance(2.0)
     assert largest_step(trace) < 0.15
     assert trace.positions[-1] == pytest.approx(HOME + SWEEP, abs=1e-6)
-    assert rig.status.doubted == 21 and "jumped" in rig.status.trouble
+    assert rig.status.left_out == 21 and "jumped" in rig.status.trouble
 
 
 def test_a_grippers_messages_do_not_feed_the_watchdog():

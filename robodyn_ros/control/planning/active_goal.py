@@ -49,13 +49,13 @@ class Tolerances(NamedTuple):
     goal_time: float
 
 
-def tolerances_of(arm: Arm, settings: ControllerSettings, wishes: GoalTolerances) -> Tolerances:
+def tolerances_of(arm: Arm, settings: ControllerSettings, requested: GoalTolerances) -> Tolerances:
     given, tables = settings.constraints, np.full((2, 2, len(arm.names)), np.inf)
     tables[1, 1] = given.stopped_velocity_tolerance or np.inf
-    for table, defaults, wished in zip(
-        tables, (given.trajectory, given.goal), (wishes.path, wishes.goal), strict=True
+    for table, defaults, own in zip(
+        tables, (given.trajectory, given.goal), (requested.path, requested.goal), strict=True
     ):
-        for name, *numbers in [*defaults, *wished]:
+        for name, *numbers in [*defaults, *own]:
             if name not in arm.names:
                 raise ArgumentError(
                     f"a tolerance names an {unknown_name('joint', name, arm.names)}"
@@ -63,14 +63,14 @@ def tolerances_of(arm: Arm, settings: ControllerSettings, wishes: GoalTolerances
             column = table[:, arm.names.index(name)]
             column[: len(numbers)] = [*map(_overridden, column, np.array(numbers))]
     return Tolerances(
-        tables[0], tables[1], _overridden(given.goal_time or _GOAL_TIME, wishes.goal_time)
+        tables[0], tables[1], _overridden(given.goal_time or _GOAL_TIME, requested.goal_time)
     )
 
 
-def _overridden(default: float, wish: float) -> float:
-    if not (wish >= 0 or wish == _DISABLED):
-        raise ArgumentError(f"a tolerance must be positive, 0 or -1, not {wish:g}")
-    return np.inf if wish == _DISABLED else wish or default
+def _overridden(default: float, given: float) -> float:
+    if not (given >= 0 or given == _DISABLED):
+        raise ArgumentError(f"a tolerance must be positive, 0 or -1, not {given:g}")
+    return np.inf if given == _DISABLED else given or default
 
 
 @dataclass(eq=False)

@@ -32,9 +32,9 @@ from .scaled_trajectory import ScaledTrajectory
 _LEAD = 0.005  # s from now to a splice: time to plan and to reach the loop
 _ATTEMPTS = 8
 _AT_REST = 1e-3  # rad/s or m/s
-_LONGEST_TRAIL = 180_000  # rows: the last half hour of guiding
+_MOST_GUIDED_ROWS = 180_000  # rows: the last half hour of guiding
 
-# From the old course, the status and the lead: the new course, and its deadline for the loop.
+# From the old trajectory, the status and the lead: the new one, and its deadline for the loop.
 _Changed = tuple[ScaledTrajectory, float | None] | None
 _Change = Callable[[ScaledTrajectory, Status, float], _Changed]
 
@@ -66,7 +66,7 @@ class GoalManager:
         self._last_stop = -1  # its number: no speed scaling slows a stop
         self.active: ActiveGoal | None = None  # the goal that awaits its outcome
         self.paused = False
-        self._trail: deque[list[float]] = deque(maxlen=_LONGEST_TRAIL)
+        self._guided_path: deque[list[float]] = deque(maxlen=_MOST_GUIDED_ROWS)
         self.guided: Waypoints | None = None  # the last motion in guide mode, smoothed
 
     @property
@@ -88,16 +88,16 @@ class GoalManager:
         with self._lock:
             status = self._ask(Request(Ask.REPORT, True))
             self.epoch += bool(status.fault)
-            for row in status.trail:
+            for row in status.guided_path:
                 if row[0]:
-                    self._end_trail()
-                self._trail.append(row[1:])
+                    self._end_guided_path()
+                self._guided_path.append(row[1:])
             if self._settings.mode != "guide":
-                self._end_trail()
+                self._end_guided_path()
             if self.active and self._taken:
-                number, course = self._taken
+                number, trajectory = self._taken
                 dropped = status.plan != number
-                self._end(self.active.judge(status, course.arrival, dropped=dropped))
+                self._end(self.active.judge(status, trajectory.arrival, dropped=dropped))
             return status
 
     def take_warning(self) -> str | None:
@@ -105,7 +105,7 @@ class GoalManager:
         warning, self._warning = self._warning, None
         return warning
 
-    def course(self, status: Status) -> ScaledTrajectory:
+    def trajectory(self, status: Status) -> ScaledTrajectory:
         """The one that is running, or a hold if the loop has braked by itself."""
         if (taken := self._taken) and taken[0] == status.plan:
             return taken[1]
@@ -130,10 +130,10 @@ class GoalManager:
         status = self.poll()
         if status.unready or not self.guided:
             raise ArgumentError(status.unready or "the arm has not been moved in guide mode")
-        if status.time < self.course(status).arrival:
+        if status.time < self.trajectory(status).arrival:
             raise ArgumentError("the arm is still in motion")
         lead = self._planner.time_to(self.guided.positions[0], np.array(status.rest))
-        points = self.guided.paced(lead, 1.0)
+        points = self.guided.time_scaled(lead, 1.0)
         self.send(JointGoal(self._arm.names, points))
         return float(points.times[-1])
 
@@ -157,10 +157,10 @@ class GoalManager:
         self._splice(partial(self._joined, goal, due), status, epoch, succeed)
 
     def start_action(
-        self, goal: JointGoal, wishes: GoalTolerances, arrival: Arrival = _NOW
+        self, goal: JointGoal, requested: GoalTolerances, arrival: Arrival = _NOW
     ) -> ActiveGoal:
         """For the action. Its goal gets exactly one outcome."""
-        tolerances, points = tolerances_of(self._arm, self._settings, wishes), goal.points
+        tolerances, points = tolerances_of(self._arm, self._settings, requested), goal.points
         points.require_sound()
         if points.velocities is not None and np.abs(points.velocities[-1]).max() > _AT_REST:
             raise ArgumentError("its last point has a velocity; streams belong on the topic")
@@ -185,7 +185,7 @@ class GoalManager:
 
     def _brake(self, *, ends_push: bool = False) -> None:
         before, status = self._ask(Request(Ask.REPORT)), self._ask(Request(Ask.BRAKE, ends_push))
-        if status.plan != before.plan and (stop := status.stop(self.course(before).plan)):
+        if status.plan != before.plan and (stop := status.stop(self.trajectory(before).plan)):
             self._taken = status.plan, ScaledTrajectory.at_rate(stop, status.time, 1)
             self._last_stop = status.plan
 
@@ -193,11 +193,11 @@ class GoalManager:
         self._end(Outcome(Code.INVALID_GOAL, "a new goal has replaced it"))
         self.active = active
 
-    def _end_trail(self) -> None:
-        if self._trail:
-            trail, width = np.array(self._trail), self._settings.guide.smoothing
-            self._trail.clear()
-            self.guided = smoothed(trail, width, self._planner.envelope) or self.guided
+    def _end_guided_path(self) -> None:
+        if self._guided_path:
+            guided_path, width = np.array(self._guided_path), self._settings.guide.smoothing
+            self._guided_path.clear()
+            self.guided = smoothed(guided_path, width, self._planner.limits) or self.guided
 
     def _end(self, outcome: Outcome | None) -> None:
         if self.active and outcome:
@@ -212,11 +212,11 @@ class GoalManager:
         if (
             self._taken
             and self._taken[0] != self._last_stop
-            and self._taken[1].pace.target != self.rate
+            and self._taken[1].scaling.target != self.rate
         ):
             status = self._ask(Request(Ask.REPORT))
-            number, course = self._taken
-            if not status.unready and status.plan == number and status.time < course.arrival:
+            number, trajectory = self._taken
+            if not status.unready and status.plan == number and status.time < trajectory.arrival:
                 try:
                     self._splice(self._at_rate, status, self.epoch)
                 except ArgumentError:
@@ -226,11 +226,11 @@ class GoalManager:
     def _splice(
         self, change: _Change, status: Status, epoch: int, then: Callable[[], None] = lambda: None
     ) -> None:
-        """Change the course from a moment just ahead. If that moment passes, try again."""
+        """Change the trajectory from a moment just ahead. If that moment passes, try again."""
         lead = _LEAD
         for _ in range(_ATTEMPTS):
             assumed = self.rate, self._settings.payload
-            now, changed = status.time, change(self.course(status), status, lead)
+            now, changed = status.time, change(self.trajectory(status), status, lead)
             plan = changed and changed[0].plan  # made before the lock is taken
             with self._lock:
                 if epoch != self.epoch:
@@ -238,12 +238,12 @@ class GoalManager:
                 if not changed or not plan:
                     then()
                     return
-                course, deadline = changed
+                trajectory, deadline = changed
                 replaces = status.plan if assumed == (self.rate, self._settings.payload) else -1
                 status = self._ask(Request(Ask.FOLLOW, False, replaces, plan, deadline))
                 if status.refusal is None:
                     delay = status.plan_start - plan.times[0]
-                    self._taken = status.plan, course.delayed(delay)
+                    self._taken = status.plan, trajectory.delayed(delay)
                     then()
                     return
             if not status.late:
@@ -259,14 +259,14 @@ class GoalManager:
         status: Status,
         lead: float,
     ) -> _Changed:
-        """The path is planned and checked at full speed, so that any pace keeps the limits."""
+        """The path is planned and checked at full speed, so that any speed keeps the limits."""
         now, resting = status.time, status.time >= old.plan.end
         if resting:
             old = replace(
                 ScaledTrajectory.at_rate(old.plan.since(now), now, self.rate), to_pose=old.to_pose
             )
         time = now if resting and due is None else now + lead
-        passed, soonest = old.pace.at(now)[0], old.pace.at(time)[0]
+        passed, soonest = old.scaling.at(now)[0], old.scaling.at(time)[0]
         zero = soonest if due is None else passed + due - now
         posture, turns = status.posture, status.turns
         splice = SplicePoint(old.path, max(soonest, zero), zero, posture, turns, old.to_pose)
@@ -274,22 +274,26 @@ class GoalManager:
         if motion is None:
             return None
         path, self._warning = old.path.since(passed).then(motion.spline), motion.warning
-        course = ScaledTrajectory(path, old.pace, now, isinstance(goal, PoseGoal))
-        if course.pace.target != self.rate:  # after a cancel
-            return self._at_rate(course, status, lead)
-        if course.pace.settled > now and not self._fits(status, course.ramp()):
+        trajectory = ScaledTrajectory(path, old.scaling, now, isinstance(goal, PoseGoal))
+        if trajectory.scaling.target != self.rate:  # after a cancel
+            return self._at_rate(trajectory, status, lead)
+        if trajectory.scaling.settled > now and not self._fits(status, trajectory.ramp()):
             raise ArgumentError("it would break a limit while the speed scaling changes")
-        joined = float(old.pace.reaches(np.array(splice.time), now))
-        return course, None if time == now else time if math.isinf(joined) else max(time, joined)
+        joined = float(old.scaling.reaches(np.array(splice.time), now))
+        return trajectory, None if time == now else time if math.isinf(joined) else max(
+            time, joined
+        )
 
     def _at_rate(self, old: ScaledTrajectory, status: Status, lead: float) -> _Changed:
         now, resting = status.time, status.time >= old.plan.end
         time, fits = now if resting else now + lead, partial(self._fits, status)
-        course = replace(old, start=now).repaced(self.rate, time, self._planner.envelope, fits)
-        if not course:
+        trajectory = replace(old, start=now).rescaled(self.rate, time, self._planner.limits, fits)
+        if not trajectory:
             raise ArgumentError("the speed cannot change here within the limits")
-        return course, None if resting else time
+        return trajectory, None if resting else time
 
     def _fits(self, status: Status, motion: Spline) -> bool:
         planner, posture = self._planner, np.array(status.posture)
-        return not planner.envelope.breach(motion) and not planner.loads.overload(motion, posture)
+        return not planner.limits.breach(motion) and not planner.torque_check.overload(
+            motion, posture
+        )

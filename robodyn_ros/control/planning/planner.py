@@ -56,19 +56,19 @@ _Builder = Callable[[SplicePoint, float], Motion | None]
 
 class Planner:
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
-        self._arm, self.envelope = arm, limits_of(arm, settings)
+        self._arm, self.limits = arm, limits_of(arm, settings)
         self._tool = Tool(arm, arm.tool) if arm.tool and not arm.model.closures else None
-        self._stream = Stream(self.envelope)
+        self._stream = Stream(self.limits)
         self._home: Array | None = None  # where the present run of goals for the tool began
         self._target = self._reached = np.empty(0)  # the last target pose, and its joints
         self.configure(settings)
         neutral = (
             arm.robot.assemble(arm.robot.neutral)[0] if arm.model.closures else arm.robot.neutral
         )
-        self.loads.overload(Spline.holding(neutral[arm.q_indices], 0.0), neutral)  # compiles
+        self.torque_check.overload(Spline.holding(neutral[arm.q_indices], 0.0), neutral)  # compiles
 
     def configure(self, settings: ControllerSettings) -> None:
-        self._settings, self.loads = settings, TorqueCheck(self._arm, settings)
+        self._settings, self.torque_check = settings, TorqueCheck(self._arm, settings)
 
     def motion(self, goal: JointGoal | PoseGoal | PathGoal, splice: SplicePoint) -> Motion | None:
         build, scale = self._builder(goal, splice), 1.0
@@ -91,7 +91,7 @@ class Planner:
     def _within_limits(self, motion: Motion, splice: SplicePoint) -> tuple[Spline, Overload | None]:
         """The motion as it is written, or else another through its points."""
         spline, points = motion.spline, motion.points
-        limits, free = self.envelope, np.full_like(self.envelope.velocity, np.inf)
+        limits, free = self.limits, np.full_like(self.limits.velocity, np.inf)
         if breach := limits.breach(spline):
             fitted = points and self._fitted(spline, points, splice, limits)
             if not fitted:
@@ -104,23 +104,23 @@ class Planner:
                     breach = replace(limits, velocity=free).breach(spline) or breach
                 raise ArgumentError(breach)
             spline = fitted
-        overload = self.loads.overload(spline, splice.posture, splice.present)
+        overload = self.torque_check.overload(spline, splice.posture, splice.present)
         if overload and points:
             for other in filter(None, self._gentler(spline, points, splice, overload)):
-                if not self.envelope.breach(other) and not self.loads.overload(
+                if not self.limits.breach(other) and not self.torque_check.overload(
                     other, splice.posture, splice.present
                 ):
                     return other, None
         return spline, overload
 
     def _fitted(
-        self, spline: Spline, points: Waypoints, splice: SplicePoint, envelope: Limits
+        self, spline: Spline, points: Waypoints, splice: SplicePoint, limits: Limits
     ) -> Spline | None:
         time, due = splice.time, points.times <= splice.time + 1e-6
         times = np.union1d(points.times[~due], [time, spline.end])
         offset = (splice.start.q - points.positions[0]) * (due.sum() == 1)
-        fitted = inside(spline, times, envelope, offset)
-        return fitted.with_effort_of(spline) if fitted and not envelope.breach(fitted) else None
+        fitted = inside(spline, times, limits, offset)
+        return fitted.with_effort_of(spline) if fitted and not limits.breach(fitted) else None
 
     def _gentler(
         self, spline: Spline, points: Waypoints, splice: SplicePoint, overload: Overload
@@ -128,8 +128,8 @@ class Planner:
         """First with no more acceleration than the points show, and then with its steps ramped."""
         if points.velocities is not None and points.accelerations is not None:
             shown = np.abs(points.accelerations).max(axis=0)
-            most = np.minimum(self.envelope.acceleration, 1.02 * shown + 0.01)
-            tight = self._fitted(spline, points, splice, replace(self.envelope, acceleration=most))
+            most = np.minimum(self.limits.acceleration, 1.02 * shown + 0.01)
+            tight = self._fitted(spline, points, splice, replace(self.limits, acceleration=most))
             yield tight
             if tight and not overload.sudden:
                 spline = tight
@@ -160,7 +160,7 @@ class Planner:
 
     def _caps(self, scale: float) -> Limits:
         """The limits of a move whose timing is ours to choose."""
-        move, limits = self._settings.move, self.envelope
+        move, limits = self._settings.move, self.limits
         unit = np.array([1.0 if body.joint.periodic else 0.25 for body in self._arm.bodies])
         return replace(
             limits,
@@ -201,21 +201,21 @@ class Planner:
         time, named = splice.time, np.isin(range(len(self._arm.names)), places)
         q, v, a = splice.start
         start = State(q, v * named, a * named)
-        points = goal.points.paced(splice.zero, scale).widened(places, q)
-        self.envelope.require_points_inside(points, time, strict=False)
+        points = goal.points.time_scaled(splice.zero, scale).widened(places, q)
+        self.limits.require_points_inside(points, time, strict=False)
         if goal.rates_only:
             points, warning = integrated(points, start, time), None
         else:
             points, warning = self._turned(points, splice, places)
         motion = self._through(points, start, time)
         if not named.all():  # the others brake
-            braking = self.envelope.stop(State(q, v * ~named, a * ~named), time)
+            braking = self.limits.stop(State(q, v * ~named, a * ~named), time)
             motion = motion + braking + Spline.holding(-q, time)
         use = self._settings.trajectory.effort
         if points.efforts is not None and use != "ignore":
             efforts = points.efforts
             if use == "replace":
-                ours = self.loads.commands(motion.state(points.times), splice.posture)
+                ours = self.torque_check.commands(motion.state(points.times), splice.posture)
                 efforts = efforts - ours * named
             motion += efforts_through(points.times, efforts, splice.present.effort(time), time)
         return Motion(motion, points if len(points.times) > 1 else None, warning)
@@ -255,7 +255,7 @@ class Planner:
         self, path: Waypoints, base: Array, splice: SplicePoint, scale: float
     ) -> Motion:
         assert self._tool
-        path, move = path.paced(splice.zero, scale), self._settings.move
+        path, move = path.time_scaled(splice.zero, scale), self._settings.move
         start, time, posture = splice.start, splice.time, splice.posture
         home, nearest = self._preferred(splice), move.orientation == "nearest"
         points = self._tool.trace(path, base, start, time, posture, home, nearest)
@@ -263,7 +263,7 @@ class Planner:
         return Motion(self._through(points, start, time))
 
     def _through(self, points: Waypoints, start: State, time: float) -> Spline:
-        return self._stream.chase(points, start, time) or follow(points, start, time, self.envelope)
+        return self._stream.chase(points, start, time) or follow(points, start, time, self.limits)
 
     def _preferred(self, splice: SplicePoint) -> Array:
         home = splice.start.q if self._home is None else self._home

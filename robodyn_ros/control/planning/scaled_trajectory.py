@@ -1,4 +1,4 @@
-"""What the arm is following: a path, the pace along it, and the plan that the two make."""
+"""What the arm is following: a path, the speed scaling along it, and the plan that the two make."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LONGEST_RAMP = 200.0  # times the usual one
 @dataclass(frozen=True)
 class ScaledTrajectory:
     path: Spline
-    pace: SpeedScaling
+    scaling: SpeedScaling
     start: float  # of the plan, in real time
     to_pose: bool = False  # whether its goal is a target pose
 
@@ -32,36 +32,36 @@ class ScaledTrajectory:
 
     @cached_property
     def plan(self) -> Spline:
-        pace = self.pace
-        if pace.target == 1 and pace.settled <= self.start:
-            s = pace.at(self.start)[0]
+        scaling = self.scaling
+        if scaling.target == 1 and scaling.settled <= self.start:
+            s = scaling.at(self.start)[0]
             return self.path.since(s).delayed(self.start - s)
-        return pace.apply(self.path, self.start)
+        return scaling.apply(self.path, self.start)
 
     @cached_property
     def arrival(self) -> float:
         """When the path ends; never, if it is paused before that."""
-        return float(self.pace.reaches(np.array(self.path.end), self.start))
+        return float(self.scaling.reaches(np.array(self.path.end), self.start))
 
     def delayed(self, delay: float) -> ScaledTrajectory:
-        later = replace(self, pace=self.pace.delayed(delay), start=self.start + delay)
+        later = replace(self, scaling=self.scaling.delayed(delay), start=self.start + delay)
         return later if delay else self
 
     def ramp(self) -> Spline:
         """The part of the plan in which the rate changes."""
-        return self.pace.apply(self.path, self.start, self.pace.settled)
+        return self.scaling.apply(self.path, self.start, self.scaling.settled)
 
-    def repaced(
-        self, rate: float, time: float, envelope: Limits, fits: Callable[[Spline], bool]
+    def rescaled(
+        self, rate: float, time: float, limits: Limits, fits: Callable[[Spline], bool]
     ) -> ScaledTrajectory | None:
         """With the quickest change to `rate` that fits."""
-        s, present, _ = self.pace.at(time)
+        s, present, _ = self.scaling.at(time)
         speed = np.abs(self.path.state(s + _FORESIGHT).v).max(axis=0) * abs(rate - present)
         usual = max(
-            stopping_time(State(speed, speed, 0 * speed), envelope.deceleration), _SHORTEST_RAMP
+            stopping_time(State(speed, speed, 0 * speed), limits.deceleration), _SHORTEST_RAMP
         )
         for factor in 1.3 ** np.arange(1 + math.log(_LONGEST_RAMP, 1.3)):
-            course = replace(self, pace=self.pace.toward(rate, time, usual * factor))
-            if fits(course.ramp()):
-                return course
+            trajectory = replace(self, scaling=self.scaling.toward(rate, time, usual * factor))
+            if fits(trajectory.ramp()):
+                return trajectory
         return None

@@ -51,7 +51,7 @@ _UNKNOWN = 2.0
 def brake(c: Context) -> None:
     state, braking = c.state, c.state.braking
     for _ in when(braking.wanted):
-        under_way = state.reference.course.braking * less(state.stream.time, state.reference.ends)
+        under_way = state.reference.ramp.braking * less(state.stream.time, state.reference.ends)
         for _ in when(
             c.in_control * either(1.0 - under_way, less(Stop.FROM_REFERENCE, braking.wanted))
         ):
@@ -74,7 +74,7 @@ def await_rest(c: Context) -> None:
 def _begin(c: Context) -> None:
     """From the reference, so that the torque does not jump, unless the arm has left that."""
     state, braking, reference = c.state, c.state.braking, c.state.reference
-    course, kind, q, v = reference.course, braking.wanted, state.stream.q, state.stream.v
+    stored, kind, q, v = reference.ramp, braking.wanted, state.stream.q, state.stream.v
     following, errors = [], []
     for k, wanted in enumerate(reference.v):
         following.append(less(magnitude(wanted - v[k]), _STILL + 0.3 * magnitude(wanted)))
@@ -91,10 +91,10 @@ def _begin(c: Context) -> None:
     reference.q = where_each(anchored, q, reference.q)
     reference.v = [where(*x) for x in zip(following, reference.v, own, strict=True)]
     reference.a = [x * y for x, y in zip(following, reference.a, strict=True)]
-    course.along = [x * y for x, y in zip(following, course.along, strict=True)]
+    stored.along = [x * y for x, y in zip(following, stored.along, strict=True)]
     state.restarts = either(state.restarts, anchored)
     state.push.active *= 1.0 - measured
-    state.trail_time *= 1.0 - measured  # a guided path must not bridge the gap
+    state.guided_time *= 1.0 - measured  # a guided path must not bridge the gap
 
     times = []
     for joint, speed, a in zip(
@@ -126,7 +126,7 @@ def _ramp(c: Context, choice: Scalar) -> Ramp:
             where(chosen, flag, on_path),
         )
     on_path *= braking.on_path
-    along = [on_path * x for x in reference.course.along]
+    along = [on_path * x for x in reference.ramp.along]
     return Ramp(
         duration,
         [q - x * p for q, x, p in zip(reference.q, along, reference.plan_q, strict=True)],
@@ -147,7 +147,7 @@ def _span(c: Context, ramp: Ramp) -> Scalar:
 def _search(c: Context) -> None:
     state, braking, reference = c.state, c.state.braking, c.state.reference
     last = where(state.inputs.prepare, braking.choice, len(_CHOICES)) + 0.5
-    for _ in c.trail.as_long_as(lambda: braking.searching * less(braking.choice, last)):
+    for _ in c.as_long_as(lambda: braking.searching * less(braking.choice, last)):
         _try(c, _ramp(c, braking.choice))
         fits = less(braking.excess, 1.0 + 1e-9)
         # A slower stop must be clearly better.
@@ -156,11 +156,11 @@ def _search(c: Context) -> None:
         braking.least = where(better, braking.excess, braking.least)
         braking.choice += 1.0
         braking.searching = (1.0 - fits) * less(braking.choice, len(_CHOICES))
-    ramp, course = _ramp(c, where(braking.searching, -1.0, braking.best)), reference.course
+    ramp, stored = _ramp(c, where(braking.searching, -1.0, braking.best)), reference.ramp
     span = _span(c, ramp)
     end = plan_at(c, reference.probe, reference.plan_time + ramp.plan_time(span))
-    course.braking, course.start, course.origin = 1.0, state.stream.time, reference.plan_time
-    course.duration, course.base, course.along, course.straight, course.fading = ramp
+    stored.braking, stored.start, stored.origin = 1.0, state.stream.time, reference.plan_time
+    stored.duration, stored.base, stored.along, stored.straight, stored.fading = ramp
     reference.ends, reference.rest = (
         state.stream.time + span * ramp.duration,
         ramp.sample(span, end).q,
@@ -173,7 +173,7 @@ def _try(c: Context, ramp: Ramp) -> None:
     state, braking, reference = c.state, c.state.braking, c.state.reference
     step, rest = _span(c, ramp) / _INTERVALS, [0.0] * len(ramp.base)
     braking.sample = braking.excess = braking.lag = 0.0
-    for _ in c.trail.as_long_as(lambda: less(braking.sample, _INTERVALS + 0.5)):
+    for _ in c.as_long_as(lambda: less(braking.sample, _INTERVALS + 0.5)):
         u = braking.sample * step
         plan = plan_at(c, reference.probe, reference.plan_time + ramp.plan_time(u))
         q, v, a, _ = ramp.sample(u, plan)
@@ -240,6 +240,6 @@ def _restart(c: Context) -> None:
     clear(c.state.yielding)
     for joint in c.state.joints:
         joint.relieving, joint.swing.peak, joint.swing.peak_before = 1.0, 0.0, 0.0
-        joint.straying = joint.speeding = joint.saturated = 0.0
+        joint.off_track = joint.speeding = joint.saturated = 0.0
         joint.lower = joint.soft_lower = -1e9  # the next step draws them in
         joint.upper = joint.soft_upper = 1e9

@@ -12,7 +12,7 @@ class Mode(IntEnum):
     HOLDING = auto()  # disabled, or in a fault
 
 
-class Wish(IntEnum):
+class Activation(IntEnum):
     DISABLED = 0
     ENABLED = auto()
     SHUTDOWN = auto()

@@ -1,6 +1,6 @@
 """What each part of the step is given, and the changes of state that several of them make."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -42,7 +42,10 @@ class Context:
     state: Controller
     times: Memory  # of the plan's segments
     segments: Memory
-    trail: Memory
+    guided_path: Memory
+
+    def as_long_as(self, flag: Callable[[], Scalar]) -> Iterator[None]:
+        return self.guided_path.as_long_as(flag)
 
     @property
     def in_control(self) -> Scalar:
@@ -106,9 +109,9 @@ class Context:
 
     def hold(self, q: Scalars) -> None:
         reference, rest = self.state.reference, [0.0] * len(q)
-        course, time = reference.course, self.state.stream.time
-        course.braking, course.start, course.duration = 1.0, time - 1.0, 1.0
-        course.base, course.along, course.straight, course.fading = q, rest, rest, rest
+        stored, time = reference.ramp, self.state.stream.time
+        stored.braking, stored.start, stored.duration = 1.0, time - 1.0, 1.0
+        stored.base, stored.along, stored.straight, stored.fading = q, rest, rest, rest
         reference.q, reference.v, reference.a, reference.rest = q, rest, rest, q
         reference.begins = reference.ends = time
         reference.number += 1.0

@@ -16,7 +16,7 @@ from ...scalar import (
     where,
 )
 from .braking import await_rest
-from .codes import Cause, Law, Mode, Stop, Wish
+from .codes import Activation, Cause, Law, Mode, Stop
 from .context import Context, greatest, note
 from .inputs import StepInputs
 from .records import Silence
@@ -41,8 +41,8 @@ def watch_arm(c: Context, s: StepInputs, saturated: Scalars) -> None:
     guarding *= 1.0 - equals(c.state.law, Law.GUIDE)
     for k, (limits, joint) in enumerate(zip(s.joints, s.state, strict=True)):
         q, error, pushing = s.q[k], s.now.q[k] - s.q[k], joint.law.pushing
-        joint.straying = timer(
-            joint.straying, c.stiff * less(limits.tracking_error, magnitude(error)), dt
+        joint.off_track = timer(
+            joint.off_track, c.stiff * less(limits.tracking_error, magnitude(error)), dt
         )
         fast = less(SPEED_MARGIN * limits.velocity, magnitude(s.v[k]))
         joint.speeding, joint.saturated = (
@@ -54,7 +54,7 @@ def watch_arm(c: Context, s: StepInputs, saturated: Scalars) -> None:
         # Without its integrator, a loaded joint would sink by the tracking error again and again.
         alarm = (
             (1.0 - c.state.alarmed)
-            * less(settings.tracking_time, joint.straying)
+            * less(settings.tracking_time, joint.off_track)
             * Cause.TRACKING_ERROR
         )
         for flag, cause in (
@@ -111,8 +111,8 @@ def check_gravity(c: Context) -> None:
     for _ in when(c.settings.checks_gravity * less(check.done, _GRAVITY_CHECKS) * due):
         seen = _is_weight(c, [joint.external for joint in state.joints])
         feedback = zip(state.outputs.feedforward, state.joints, strict=True)
-        sure = seen * check.doubted * _is_weight(c, [x - joint.wanted for x, joint in feedback])
-        check.doubted, check.done = seen * (1.0 - state.push.active), check.done + 1.0
+        sure = seen * check.suspected * _is_weight(c, [x - joint.wanted for x, joint in feedback])
+        check.suspected, check.done = seen * (1.0 - state.push.active), check.done + 1.0
         check.trusted = either(check.trusted, 1.0 - seen, equals(check.done, _GRAVITY_CHECKS))
         for _ in when(sure * (1.0 - c.in_fault)):
             c.halt(Cause.WRONG_GRAVITY)
@@ -135,7 +135,7 @@ def states_stale(c: Context) -> Scalar:
 
 def watch_clock(c: Context) -> None:
     """While the host stands still it hears nothing, which says nothing of the other side."""
-    state, ending = c.state, equals(c.state.wish, Wish.SHUTDOWN)
+    state, ending = c.state, equals(c.state.activation, Activation.SHUTDOWN)
     longest = minimum(_LONGEST_TURN, 0.5 * c.settings.state_timeout)
     passed, state.looked = clip(state.inputs.now - state.looked, 0.0, longest), state.inputs.now
 

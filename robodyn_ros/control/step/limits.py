@@ -26,8 +26,8 @@ from .inputs import StepInputs
 _FEEDFORWARD_RATE = 0.8  # of the torque-rate limit; the rest is left for feedback
 _BLEND_TIME = 0.05  # s in which a change of law, gains or payload takes effect
 _TOLERATED_LAG = 0.6  # rad of phase that the torque-rate limit may cost
-_EASING_TIME, _RECOVERY_TIME = 0.02, 0.5  # s
-_MOST_EASING = 0.95
+_BACKOFF_TIME, _RECOVERY_TIME = 0.02, 0.5  # s
+_MOST_BACKOFF = 0.95
 
 
 def limit(c: Context, s: StepInputs) -> Scalars:
@@ -68,7 +68,9 @@ def limit(c: Context, s: StepInputs) -> Scalars:
         joint.gravity, joint.applied = s.gravity[k], commands[k] + added[k]
         joint.blend *= maximum(1.0 - dt / _BLEND_TIME, 0.0)
         joint.peak_error = maximum(joint.peak_error, magnitude(positions[k] - s.q[k]))
-        joint.easing = _eased(s, k, minimum(magnitude(held_back), magnitude(apart[k])))
+        joint.limit_backoff = _limit_backoff(
+            s, k, minimum(magnitude(held_back), magnitude(apart[k]))
+        )
         unlimited = where(by_joint, totals[k], holding[k] + asked[k])
         saturated.append(less(limits.effort, magnitude(unlimited + added[k])))
     return saturated
@@ -127,11 +129,11 @@ def _within_limits(s: StepInputs, torques: Scalars, last: Scalars, added: Scalar
     ]
 
 
-def _eased(s: StepInputs, k: int, held_back: Scalar) -> Scalar:
-    limits, easing, dt = s.joints[k], s.state[k].easing, s.timing.dt
+def _limit_backoff(s: StepInputs, k: int, held_back: Scalar) -> Scalar:
+    limits, backoff, dt = s.joints[k], s.state[k].limit_backoff, s.timing.dt
     lagging = less(
-        _TOLERATED_LAG * limits.effort_rate, held_back * (1.0 - easing) * s.timing.bandwidth
+        _TOLERATED_LAG * limits.effort_rate, held_back * (1.0 - backoff) * s.timing.bandwidth
     )
     overtaxed = maximum(lagging, less(0.5 * limits.effort, held_back))
-    change = where(overtaxed, dt / (dt + _EASING_TIME), -dt / _RECOVERY_TIME)
-    return clip(easing + (1.0 - easing) * change, 0.0, _MOST_EASING)
+    change = where(overtaxed, dt / (dt + _BACKOFF_TIME), -dt / _RECOVERY_TIME)
+    return clip(backoff + (1.0 - backoff) * change, 0.0, _MOST_BACKOFF)

@@ -137,9 +137,9 @@ def _judge(
             jumped, Cause.POSITION_JUMPED, where(late, Cause.CLOCK_JUMPED, Cause.NO_VELOCITIES)
         )
         note(stream.trouble, 1.0, cause, joint, where(jumped, step, elapsed))
-        stream.doubts += 1.0
-        stream.doubted += 1.0
-    left_out = doubtful * less(stream.doubts, _CONVINCING)
+        stream.suspect_run += 1.0
+        stream.left_out += 1.0
+    left_out = doubtful * less(stream.suspect_run, _CONVINCING)
     anew = either(1.0 - begun, late, jumped)
     quality = where(jumped, StateQuality.ARM_JUMPED, StateQuality.CLOCK_JUMPED)
     quality = where(begun * anew, quality, StateQuality.FRESH)
@@ -188,7 +188,7 @@ def _accept(
 ) -> None:
     begun, q = less(0.0, stream.count), [x + y for x, y in zip(raw, stream.turns, strict=True)]
     stream.seconds, stream.fraction, stream.heard = inputs.seconds, inputs.fraction, inputs.now
-    stream.raw, stream.q, stream.estimated, stream.doubts = raw, q, 1.0 - has_v, 0.0
+    stream.raw, stream.q, stream.estimated, stream.suspect_run = raw, q, 1.0 - has_v, 0.0
     stream.time += stream.dt
     stream.unstepped += stream.dt
     stream.count += 1.0

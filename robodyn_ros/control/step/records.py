@@ -89,8 +89,8 @@ class Stream(Record):
     votes: Scalar  # of intervals that are much longer than the period, less the much shorter ones
     count: Scalar
     missed: Scalar
-    doubted: Scalar
-    doubts: Scalar  # in a row
+    left_out: Scalar
+    suspect_run: Scalar  # in a row
     quality: Scalar
     trouble: Event  # of the last state that was left out
     seconds: Scalar
@@ -116,7 +116,7 @@ class Cursor(Record):
     beyond: Scalar  # an index, while it is searched for
 
 
-class Course(Record):
+class StoredRamp(Record):
     """How the reference comes of the plan: see reference.py."""
 
     braking: Scalar  # a flag
@@ -135,7 +135,7 @@ class Reference(Record):
     ends: Scalar
     rest: Joints
     segments: Scalar
-    course: Course
+    ramp: StoredRamp
     now: Cursor
     soon: Cursor
     probe: Cursor
@@ -214,7 +214,7 @@ class Joint(Record):
     blend: Scalar  # what is left of a jump in the law
     peak_error: Scalar
     reported_error: Scalar  # the peak at the last report
-    easing: Scalar  # the share of the bandwidth that is given up while the limits bite
+    limit_backoff: Scalar  # the share of the bandwidth that is given up while the limits bite
     backoff: Scalar  # and for an oscillation
     integral_backoff: Scalar
     applied: Scalar  # the command with what the robot adds
@@ -225,7 +225,7 @@ class Joint(Record):
     upper: Scalar
     soft_lower: Scalar  # likewise
     soft_upper: Scalar
-    straying: Scalar  # how long each watchdog has been violated
+    off_track: Scalar  # how long each watchdog has been violated
     speeding: Scalar
     saturated: Scalar
 
@@ -273,7 +273,7 @@ class Push(Record):
 class GravityCheck(Record):
     start: Scalar
     done: Scalar  # of the checks
-    doubted: Scalar  # a flag
+    suspected: Scalar  # a flag
     trusted: Scalar  # a flag: soft laws may begin
 
 
@@ -292,7 +292,7 @@ class Controller(Record):
     refusal: Scalar  # the Cause, for the last request
     unready: Scalar  # why no goal would be taken
     mode: Scalar
-    wish: Scalar
+    activation: Scalar
     law: Scalar
     fault: Event
     oscillation: Event  # which may come after another fault
@@ -322,5 +322,5 @@ class Controller(Record):
     sensing: Sensing
     yielding: Yielding
     joints: Annotated[Sequence[Joint], "n"]
-    trail_rows: Scalar
-    trail_time: Scalar  # of the last row, and zero after a gap
+    guided_rows: Scalar
+    guided_time: Scalar  # of the last row, and zero after a gap

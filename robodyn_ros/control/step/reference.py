@@ -78,13 +78,13 @@ def plan_at(c: Context, cursor: Cursor, time: Scalar) -> Sample:
 
 def reference_at(c: Context, cursor: Cursor, time: Scalar) -> tuple[Sample, Sample, Scalar]:
     """Also gives the plan's state, and its own time."""
-    course = c.state.reference.course
+    stored = c.state.reference.ramp
     ramp = Ramp(
-        maximum(course.duration, 1e-9), course.base, course.along, course.straight, course.fading
+        maximum(stored.duration, 1e-9), stored.base, stored.along, stored.straight, stored.fading
     )
-    braking, passed = course.braking, time - course.start
+    braking, passed = stored.braking, time - stored.start
     u = braking * clip(passed / ramp.duration, 0.0, 1.0)
-    plan_time = course.origin + where(braking, ramp.plan_time(u), passed)
+    plan_time = stored.origin + where(braking, ramp.plan_time(u), passed)
     plan = plan_at(c, cursor, plan_time)
     efforts = [(1.0 - braking) * x for x in plan.effort]
     return ramp.sample(u, plan)._replace(effort=efforts), plan, plan_time
@@ -101,7 +101,7 @@ def _locate(c: Context, cursor: Cursor, time: Scalar) -> None:
     """By bisection, which bounds the work."""
     count = maximum(c.state.reference.segments, 1.0)
     cursor.index, cursor.beyond = 0.0, count
-    for _ in c.trail.as_long_as(lambda: less(cursor.index + 1.5, cursor.beyond)):
+    for _ in c.as_long_as(lambda: less(cursor.index + 1.5, cursor.beyond)):
         middle = nearest_integer(0.5 * (cursor.index + cursor.beyond))
         earlier = less(time, c.times.at(middle).read(0))
         cursor.index = where(earlier, cursor.index, middle)

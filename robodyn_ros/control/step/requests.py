@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...codegen.records import clear
 from ...scalar import Scalar, differs, either, equals, less, magnitude, when, where
-from .codes import Ask, Cause, Law, Mode, Stop, Wish
+from .codes import Activation, Ask, Cause, Law, Mode, Stop
 from .context import Context, Join, first_of, note
 from .faults import states_stale
 from .measurement import impossible
@@ -26,7 +26,7 @@ def unready(c: Context) -> Scalar:
         [
             (c.in_fault, Cause.IN_FAULT),
             (equals(state.mode, Mode.STOPPING), Cause.BRAKING),
-            (differs(state.wish, Wish.ENABLED), Cause.DISABLED),
+            (differs(state.activation, Activation.ENABLED), Cause.DISABLED),
             (1.0 - c.in_control, Cause.NO_STATE_YET),
             (equals(c.settings.law, Law.GUIDE), Cause.GUIDED),
         ]
@@ -57,29 +57,32 @@ def _enable(c: Context) -> None:
     note(state.stream.trouble, far, Cause.POSITION_IMPOSSIBLE, joint, value)
     refusals = (
         (c.in_fault, Cause.RESET_FIRST),
-        (equals(state.wish, Wish.SHUTDOWN), Cause.SHUTTING_DOWN),
+        (equals(state.activation, Activation.SHUTDOWN), Cause.SHUTTING_DOWN),
         (needs_state * equals(state.stream.count, 0.0), Cause.NO_STATE),
         (needs_state * states_stale(c), Cause.STATES_STALE),
         (far, Cause.POSITION_IMPOSSIBLE),
     )
     for _ in when(_granted(c, *refusals)):
-        state.wish, state.mode = Wish.ENABLED, where(state.mode, state.mode, Mode.WAITING)
+        state.activation, state.mode = (
+            Activation.ENABLED,
+            where(state.mode, state.mode, Mode.WAITING),
+        )
 
 
 def _disable(c: Context) -> None:
-    for _ in when(equals(c.state.wish, Wish.ENABLED)):
-        c.state.wish = Wish.DISABLED
+    for _ in when(equals(c.state.activation, Activation.ENABLED)):
+        c.state.activation = Activation.DISABLED
         c.halt(Cause.WAS_DISABLED)
 
 
 def _shut_down(c: Context) -> None:
     _disable(c)
-    c.state.wish = Wish.SHUTDOWN
+    c.state.activation = Activation.SHUTDOWN
 
 
 def _withdraw(c: Context) -> None:
     state = c.state
-    state.wish, state.mode, state.commanded = Wish.DISABLED, Mode.IDLE, 0.0
+    state.activation, state.mode, state.commanded = Activation.DISABLED, Mode.IDLE, 0.0
     state.braking.dropped = Cause.WITHDRAWN
 
 
@@ -96,7 +99,7 @@ def _reset_fault(c: Context) -> None:
     fatal = either(equals(cause, Cause.NODE_DIED), equals(cause, Cause.LOOP_DIED))
     gone = c.in_fault * (1.0 - c.in_control)
     for _ in when(_granted(c, (fatal, Cause.RESTART), (gone, Cause.STATES_GONE)) * c.in_fault):
-        for _ in when(either(*(less(c.settings.tracking_time, x.straying) for x in state.joints))):
+        for _ in when(either(*(less(c.settings.tracking_time, x.off_track) for x in state.joints))):
             c.stop(Stop.FROM_MEASUREMENT, Cause.IN_FAULT)
         for _ in when(state.oscillation.cause):
             c.join(Join.SWITCHED)
@@ -132,10 +135,10 @@ def _follow(c: Context) -> None:
         differs(request.number, reference.number), (1.0 - at_once) * less(request.deadline, time)
     )
     for _ in when(_granted(c, (state.unready, state.unready), (late, Cause.LATE))):
-        course, braking, n = reference.course, state.braking, len(state.joints)
+        stored, braking, n = reference.ramp, state.braking, len(state.joints)
         delay = at_once * (time - request.begins)
-        course.braking, course.start, course.origin, course.along = 0.0, delay, 0.0, [1.0] * n
-        course.base = course.straight = course.fading = [0.0] * n
+        stored.braking, stored.start, stored.origin, stored.along = 0.0, delay, 0.0, [1.0] * n
+        stored.base = stored.straight = stored.fading = [0.0] * n
         reference.begins, reference.ends = request.begins + delay, request.ends + delay
         reference.rest, reference.segments = request.rest, request.segments
         reference.number += 1.0

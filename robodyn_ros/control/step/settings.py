@@ -9,7 +9,7 @@ from ...model import Model
 from ...parameters import residual
 from ...scalar import Scalar, Scalars
 
-TRAIL = 1000  # rows of a guided path that may await the planner
+GUIDED_ROWS = 1000  # rows of a guided path that may await the planner
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Structure:
             "nq": model.nq,
             "model": len(model.parameters()),
             "network": residual.SIZE * self.residual,
-            "trail": TRAIL * (n + 2),
+            "guided_path": GUIDED_ROWS * (n + 2),
         }
 
 

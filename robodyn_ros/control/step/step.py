@@ -8,7 +8,7 @@ from ...model import Model
 from ...scalar import Scalar, Scalars, differs, either, equals, less, magnitude, when, where
 from ...scalar.memory import Memory
 from .braking import brake
-from .codes import Cause, Law, Mode, StateQuality, Stop, Wish
+from .codes import Activation, Cause, Law, Mode, StateQuality, Stop
 from .context import Context, Join, bandwidth_of, note
 from .faults import check_gravity, stop_for, watch_arm, watch_clock
 from .inputs import StepInputs, inputs_of
@@ -24,7 +24,7 @@ from .requests import serve, unready
 from .sensing import hear_wrench, observe, sense
 from .settings import Settings, Structure
 
-SETTINGS, STATE, TIMES, SEGMENTS, TRAIL = range(5)  # the memories
+SETTINGS, STATE, TIMES, SEGMENTS, GUIDED_PATH = range(5)  # the memories
 _LARGEST = 1e15
 
 
@@ -115,7 +115,7 @@ def _take_hold(c: Context, jumped: Scalar) -> None:
 
 def _choose_law(c: Context) -> None:
     """Only the joint law holds an arm. Under another, the arm may have left its reference."""
-    state, enabled = c.state, equals(c.state.wish, Wish.ENABLED)
+    state, enabled = c.state, equals(c.state.activation, Activation.ENABLED)
     for _ in when(state.inputs.own_law_failed):
         state.inputs.own_law_failed = 0.0
         c.raise_fault(Cause.OWN_LAW)
@@ -184,6 +184,6 @@ def _update_mode(c: Context) -> None:
     state, braking = c.state, c.state.braking
     under_way = either(braking.wanted, less(state.stream.time, state.reference.ends))
     braking.refuses_goals *= less(0.0, under_way)
-    active = equals(state.wish, Wish.ENABLED) * (1.0 - c.in_fault)
+    active = equals(state.activation, Activation.ENABLED) * (1.0 - c.in_fault)
     mode = where(braking.refuses_goals, Mode.STOPPING, where(active, Mode.ACTIVE, Mode.HOLDING))
     state.mode = where(c.in_control, mode, state.mode)

@@ -116,7 +116,7 @@ class TrajectoryAction:
             raise ArgumentError("multi_dof_trajectory is not supported")
         goal, goal_manager = joint_goal(request.trajectory), self._goal_manager
         return goal_manager.start_action(
-            goal, _wishes(request), arrival
+            goal, _tolerances(request), arrival
         ), goal_manager.take_warning()
 
     def _on_accepted(self, handle: Any) -> None:
@@ -165,7 +165,7 @@ class TrajectoryAction:
         rows = reference, status.measured, np.subtract(reference, status.measured).tolist()
         points = [JointTrajectoryPoint(positions=q, velocities=v) for q, v in rows]
         points[0].accelerations = (
-            self._goal_manager.course(status).plan.state(status.time).a.tolist()
+            self._goal_manager.trajectory(status).plan.state(status.time).a.tolist()
         )
         return points
 
@@ -174,7 +174,7 @@ def _id(handle: Any) -> bytes:
     return bytes(handle.goal_id.uuid)
 
 
-def _wishes(request: Any) -> GoalTolerances:
+def _tolerances(request: Any) -> GoalTolerances:
     path, goal = (
         [(each.name, each.position, each.velocity) for each in tolerances]
         for tolerances in (request.path_tolerance, request.goal_tolerance)

@@ -28,7 +28,7 @@ class Health:
         self._diagnostics = Diagnostics(node, node.get_fully_qualified_name())
         self._started = monotonic()
         self._last: Status | None = None
-        self._doubts: dict[str, str] = {}
+        self._warnings: dict[str, str] = {}
         self._troubled = -np.inf
         self._gains: tuple[object, str | None] = None, None
         self._accepted = self._refused = 0
@@ -61,15 +61,15 @@ class Health:
     ) -> None:
         """`waiting` is why start_enabled has not taken effect."""
         self._log_changes(status)
-        found = self._doubts_of(status, settings)
+        found = self._warnings_of(status, settings)
         found["waiting"] = waiting if monotonic() - self._started > _STARTUP else None
         found["rival"] = rival
         in_need = on_hardware and status.enabled and settings.output != "drive_setpoints"
         found["armature"] = _NO_ARMATURE if in_need and settings.armature is None else None
-        doubts = {kind: words for kind, words in found.items() if words}
-        for kind in doubts.keys() - self._doubts.keys():
-            self._log.warning(doubts[kind])
-        self._last, self._doubts = status, doubts
+        warnings = {kind: words for kind, words in found.items() if words}
+        for kind in warnings.keys() - self._warnings.keys():
+            self._log.warning(warnings[kind])
+        self._last, self._warnings = status, warnings
         values = {
             "mode": settings.mode,
             "paused": paused,
@@ -81,7 +81,7 @@ class Health:
             "backend": self._arm.robot.backend,
             "loop_pid": self._loop_pid,
         }
-        self._diagnostics.publish(*level_and_message(status, [*doubts.values()]), values)
+        self._diagnostics.publish(*level_and_message(status, [*warnings.values()]), values)
 
     def _log_changes(self, status: Status) -> None:
         last = self._last
@@ -91,10 +91,10 @@ class Health:
             self._log.info(status.phase)
         if last and status.interruptions > last.interruptions:
             self._log.warning(f"{status.trouble}, so the motion was dropped and the arm holds")
-        if last and status.doubted > last.doubted:
+        if last and status.left_out > last.left_out:
             self._troubled = monotonic()
 
-    def _doubts_of(self, status: Status, settings: ControllerSettings) -> dict[str, str | None]:
+    def _warnings_of(self, status: Status, settings: ControllerSettings) -> dict[str, str | None]:
         now, topic, silent, garbled = monotonic(), self._states_topic, None, None
         if not status.states and now - self._started > _STARTUP:
             lacking = f"no joint state on {topic} has had {', '.join(status.missing)}"

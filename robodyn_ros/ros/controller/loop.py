@@ -21,7 +21,7 @@ from ..transport.wire import full_template
 from .channel import Channel
 
 FINISHED = 0  # the exit status of a loop that needs no one to take over
-_PATIENCE = 0.004  # s without a state, after which orders and the watchdog get their turn
+_PATIENCE = 0.004  # s without a state, after which requests and the watchdog get their turn
 _ALERT = 3e-4  # s before and after a state is due
 _MOST_TIMES = 10_000
 

@@ -55,7 +55,7 @@ def main(descriptor: int, ros_arguments: list[str]) -> int:
         channel.send(favour_process(assignment.settings.realtime))
         try:
             while not channel.ready(0.1) and not process.stopping:
-                pass  # the first order says whether to command
+                pass  # the first request says whether to command
             while loop.serve(channel, lambda: process.stopping):
                 if not orphan.hold(channel):
                     return FINISHED
@@ -70,7 +70,7 @@ def main(descriptor: int, ros_arguments: list[str]) -> int:
 
 
 def _brake_and_leave(loop: Loop, channel: Channel) -> bool:
-    """After a signal. Unless the node orders a shutdown, it takes over when this process ends.
+    """After a signal. Unless the node asks for a shutdown, it takes over when this process ends.
 
     True if the node hangs.
     """

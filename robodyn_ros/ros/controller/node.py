@@ -170,11 +170,11 @@ class Controller(Configured[ControllerSettings]):
         steady_timer(node, _REPORT_PERIOD, self._report)
 
     async def _on_goal(
-        self, topic: str, pursue: Callable[[bytes, Arrival], str | None], slow: bool, raw: bytes
+        self, topic: str, send: Callable[[bytes, Arrival], str | None], slow: bool, raw: bytes
     ) -> None:
         try:
             now = Arrival(self._clock(), self._goal_manager.epoch)
-            warning = await self._planning.run(pursue, raw, now) if slow else pursue(raw, now)
+            warning = await self._planning.run(send, raw, now) if slow else send(raw, now)
         except ArgumentError as error:
             self._health.refused(topic, error)
         else:
@@ -208,11 +208,11 @@ class Controller(Configured[ControllerSettings]):
             while subscription.handle.take_message(subscription.msg_type, True):
                 self._health.refused(topic, ArgumentError(VOID))
 
-    def _phase_after(self, order: Request) -> str:
+    def _phase_after(self, request: Request) -> str:
         status = self._goal_manager.poll()
         if status.fault or not status.enabled:
             self._void_waiting_goals()
-        return "enabled" if self._goal_manager.request(order).enabled else "disabled"
+        return "enabled" if self._goal_manager.request(request).enabled else "disabled"
 
     def _watch(self) -> None:
         status = self._goal_manager.poll()

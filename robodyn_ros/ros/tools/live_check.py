@@ -41,7 +41,7 @@ class JointFinding:
 
 
 @dataclass
-class Survey:
+class LiveCheck:
     topic: str
     publishers: list[str]
     joints: list[JointFinding]
@@ -53,9 +53,9 @@ class Survey:
     warnings: list[str] = field(default_factory=list)  # which do not fail the check
 
 
-def survey(heard: Hearing) -> Survey:
+def live_check(heard: Hearing) -> LiveCheck:
     arm, settings = heard.arm, heard.settings
-    found = Survey(heard.topic, heard.publishers, [JointFinding(name) for name in arm.names])
+    found = LiveCheck(heard.topic, heard.publishers, [JointFinding(name) for name in arm.names])
     if settings.armature is None:
         found.warnings.append(armature_warning(examine(arm.description.encode()).armature))
     if not heard.states:
@@ -86,7 +86,7 @@ def survey(heard: Hearing) -> Survey:
     return found
 
 
-def _map_joints(heard: Hearing, found: Survey) -> None:
+def _map_joints(heard: Hearing, found: LiveCheck) -> None:
     places = {name: k for _, state in heard.states for k, name in enumerate(state.names)}
     foreign = [name for name in places if name not in heard.arm.robot.joint_names]
     for joint in found.joints:
@@ -99,7 +99,7 @@ def _map_joints(heard: Hearing, found: Survey) -> None:
         found.notes.append(f"Joints in the states that are not driven: {', '.join(others)}.")
 
 
-def _stream_problems(heard: Hearing, status: Status, found: Survey) -> Iterator[str]:
+def _stream_problems(heard: Hearing, status: Status, found: LiveCheck) -> Iterator[str]:
     if len(heard.publishers) > 1:
         words = f"{heard.topic} has {len(heard.publishers)} publishers"
         kinds = {state.names for _, state in heard.states}
@@ -113,7 +113,7 @@ def _stream_problems(heard: Hearing, status: Status, found: Survey) -> Iterator[
         yield f"the controller would leave out some states: {status.trouble}"
 
 
-def _time(intervals: Array, settings: ControllerSettings, found: Survey) -> None:
+def _time(intervals: Array, settings: ControllerSettings, found: LiveCheck) -> None:
     period, longest = float(intervals.mean()), float(intervals.max())
     found.rate_hz, found.longest_gap_ms = 1 / period, 1e3 * longest
     found.jitter_ms = 1e3 * float(np.percentile(np.abs(intervals - period), 99))
@@ -126,7 +126,7 @@ def _time(intervals: Array, settings: ControllerSettings, found: Survey) -> None
         found.problems.append(f"a gap of {longest:.3g} s is longer than faults.state_timeout")
 
 
-def _weigh(heard: Hearing, postures: Array, found: Survey) -> None:
+def _weigh(heard: Hearing, postures: Array, found: LiveCheck) -> None:
     arm, q = heard.arm, np.median(postures, axis=0)
     rest = np.zeros(len(arm.names))
     gravity = replace(arm, robot=arm.carrying(heard.settings.payload)).torques(q, rest, rest)

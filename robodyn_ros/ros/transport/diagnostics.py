@@ -46,10 +46,10 @@ def _as_text(value: object) -> str:
     return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def level_and_message(status: Status, doubts: Sequence[str]) -> tuple[bytes, str]:
+def level_and_message(status: Status, warnings: Sequence[str]) -> tuple[bytes, str]:
     if status.fault:
         return ERROR, f"fault: {status.fault}"
-    return (WARN, f"{status.phase}: {'; '.join(doubts)}") if doubts else (OK, status.phase)
+    return (WARN, f"{status.phase}: {'; '.join(warnings)}") if warnings else (OK, status.phase)
 
 
 def loop_values(status: Status, step_times: Collection[float]) -> dict[str, object]:
@@ -66,7 +66,7 @@ def loop_values(status: Status, step_times: Collection[float]) -> dict[str, obje
         "step_max_us": worst,
         "states": status.states,
         "missed_cycles": status.missed,
-        "states_left_out": status.doubted,
+        "states_left_out": status.left_out,
         "velocity_estimated": status.estimated,
         "saturated_joints": status.saturated,
     }

@@ -16,9 +16,9 @@ from ....spatial.factorisation import Factorisation
 from ..context import Context
 from ..faults import SPEED_MARGIN
 from ..inputs import StepInputs
-from ..settings import TRAIL
+from ..settings import GUIDED_ROWS
 
-_TRAIL_PERIOD = 0.0095  # s
+_GUIDED_PERIOD = 0.0095  # s
 _CREEP = 0.05  # rad/s at which friction is fully compensated: far above a sensor's noise
 _FREE_SPEED = 0.4 * SPEED_MARGIN  # of the velocity limit
 _ONSET = 0.2  # of a soft limit's margin, in which its damping builds up
@@ -39,13 +39,15 @@ def float_freely(s: StepInputs) -> None:
 def record_path(c: Context) -> None:
     """In a ring of rows: a flag for the first of a motion, the time, and the positions."""
     state, time = c.state, c.state.stream.time
-    for _ in when((1.0 - c.in_fault) * less(state.trail_time + _TRAIL_PERIOD, time)):
-        values = [equals(state.trail_time, 0.0), time, *state.stream.q]
-        place = state.trail_rows - TRAIL * nearest_integer((state.trail_rows + 0.5) / TRAIL - 0.5)
-        row = c.trail.at(nearest_integer(place) * len(values))
+    for _ in when((1.0 - c.in_fault) * less(state.guided_time + _GUIDED_PERIOD, time)):
+        values = [equals(state.guided_time, 0.0), time, *state.stream.q]
+        place = state.guided_rows - GUIDED_ROWS * nearest_integer(
+            (state.guided_rows + 0.5) / GUIDED_ROWS - 0.5
+        )
+        row = c.guided_path.at(nearest_integer(place) * len(values))
         for offset, value in enumerate(values):
             row.write(offset, value)
-        state.trail_rows, state.trail_time = state.trail_rows + 1.0, time
+        state.guided_rows, state.guided_time = state.guided_rows + 1.0, time
 
 
 def soft_limits(s: StepInputs, w: Scalar, below: Scalars, above: Scalars) -> list[Scalar]:

@@ -44,7 +44,7 @@ def track(s: StepInputs, turned: Scalar) -> None:
         damper = where(less(given.damping, 0.0), ratio * matched, given.damping * e_dot[k])
         damper += joint.backoff * (matched - damper)  # too little damping oscillates too
         kept = 1.0 - joint.backoff
-        share = (1.0 - joint.easing) * kept
+        share = (1.0 - joint.limit_backoff) * kept
         intended = share * where(automatic, w, minimum(w, own)) + 1e-9
         gain = s.timing.integrating * s.settings.integral * (1.0 - joint.integral_backoff)
         law = joint.law
