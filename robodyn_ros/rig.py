@@ -13,6 +13,8 @@ from .control.planning.goals import Goal
 from .control.settings import ControllerSettings
 from .control.status import Status, ask_here
 from .control.step.codes import Ask
+from .control.targets import Target
+from .control.verbs import Verbs
 from .logs.cdr import Reading
 from .parameters.arm import Arm, described_arm
 from .parameters.declarations import parse
@@ -58,6 +60,8 @@ class Rig(Protocol):
 
     def send(self, goal: Goal) -> None: ...
 
+    def aim(self, target: Target) -> None: ...
+
     def advance(self, seconds: float) -> Trace: ...
 
     def retune(self, values: Values) -> None:
@@ -75,7 +79,7 @@ class Rig(Protocol):
         """Of the last guided motion. Returns how long it takes."""
 
 
-class LocalRig:
+class LocalRig(Verbs):
     """In this process, without ROS. `robot` holds the parameters that both sides share."""
 
     def __init__(
@@ -104,6 +108,10 @@ class LocalRig:
         self._exchange()
 
     @property
+    def joint_names(self) -> tuple[str, ...]:
+        return self.arm.names
+
+    @property
     def status(self) -> Status:
         return self.ask(Request(Ask.REPORT))
 
@@ -113,6 +121,9 @@ class LocalRig:
 
     def send(self, goal: Goal) -> None:
         self.goal_manager.send(goal, Arrival(self.plant.stamp))
+
+    def aim(self, target: Target) -> None:
+        self.host.aim(target)
 
     def advance(self, seconds: float) -> Trace:
         rows = []

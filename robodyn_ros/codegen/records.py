@@ -76,6 +76,11 @@ def blank(kind: "type[Record]", sizes: Sizes) -> tuple[Any, Any]:
     return flat, flat.view(dtype)[0]
 
 
+def fill(view: Any, **values: object) -> None:
+    for name, value in values.items():
+        view[name] = value
+
+
 def place_of(dtype: "np.dtype[Any]", path: Sequence[str]) -> int:
     """The index of a field in the flat array."""
     offset = 0

@@ -23,6 +23,7 @@ from .settings import ControllerSettings
 from .status import Status, ask_here
 from .step.codes import Ask
 from .step.measurement import GAP
+from .targets import Target
 from .verbs import Verbs
 
 _LATEST, _STANDSTILL = 1e12, 0.05  # s
@@ -94,8 +95,13 @@ class Controller(Verbs):
 
     @property
     def moving(self) -> bool:
-        """Whether a goal or a stop is under way."""
+        """Whether a goal, a stream or a stop is under way."""
         return self._status.moving
+
+    @property
+    def servo_limits(self) -> tuple[str, ...]:
+        """The names of the limits that have held a stream back in the last 0.15 s."""
+        return self._status.servo_limits
 
     @property
     def reference(self) -> Array | None:
@@ -105,6 +111,9 @@ class Controller(Verbs):
 
     def send(self, goal: Goal) -> None:
         self._goals.send(goal)
+
+    def aim(self, target: Target) -> None:
+        self._host.aim(target)
 
     def stop(self) -> None:
         """Brake, let the wrench fade, and hold. The next goal is taken at any time."""

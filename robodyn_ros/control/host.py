@@ -20,6 +20,7 @@ from .step import step
 from .step.codes import Activation, Ask, Cause, Law, Mode
 from .step.records import Controller
 from .step.settings import GUIDED_ROWS
+from .targets import Tally, Target, Targets
 
 
 class Request(NamedTuple):
@@ -33,6 +34,7 @@ class Request(NamedTuple):
     wrench: Sequence[float] = (0.0,) * 12
     duration: float = 0.0
     tuning: Tuning | None = None
+    target: Target | None = None
 
 
 class Reply(NamedTuple):
@@ -44,6 +46,7 @@ class Reply(NamedTuple):
     malformed: str = ""
     unmounted: str = ""
     own_law: str = ""
+    targets: Tally = Tally()
 
 
 class Host:
@@ -65,6 +68,7 @@ class Host:
             plan.times,
             plan.segments,
             self._guided_path,
+            np.zeros(1 + sizes["m"]),
         ]
         procedure = arm.robot._compiled.kernels.procedure(step.program, structure)
         self._bound = Bound(procedure, [x.ravel() for x in memories])
@@ -91,6 +95,7 @@ class Host:
         self.own = OwnLaw(settings.law, arm, self._tuning.numbers) if ":" in settings.law else None
         self._frame_id = self._own_law = ""
         self._mount()
+        self.targets = Targets(arm, self.record, self._tuning.partial)
         self.stamp = 0  # of the state that the last command answers
 
     @property
@@ -138,6 +143,10 @@ class Host:
 
     def set_efforts(self, efforts: Array) -> None:
         self.states.efforts[:], self.cells[self._has_efforts] = efforts, True
+
+    def aim(self, target: Target) -> None:
+        """For the next call. A malformed one raises ArgumentError, and changes nothing."""
+        self._bound.replace(step.TARGETS, self.targets.take(target))
 
     def step(self, messages: Sequence[JointState], now: float) -> Array | None:
         """Call it often, also without messages. `now` is a steady clock in s.
@@ -194,15 +203,17 @@ class Host:
             box["deadline"] = -1.0 if request.deadline is None else request.deadline
             box["begins"], box["ends"], box["rest"] = plan.times[0], plan.end, plan.rest
             box["segments"] = len(plan.times)
+        if request.target:
+            self.aim(request.target)
         if tuning:
-            box["flag"] = not np.array_equal(tuning.numbers, self._tuning.numbers)
+            box["flag"] = tuning.of_law != self._tuning.of_law
             self._retune(tuning)
         self._call_parts(False, False, False)
         if plan and not self.record["refusal"]:
             self._bound.replace(step.TIMES, plan.times.ravel())
             self._bound.replace(step.SEGMENTS, plan.segments.ravel())
         guided_path = self._collect() if request.kind is Ask.REPORT and request.flag else b""
-        words = self.states.malformed, self._unmounted, self._own_law
+        words = self.states.malformed, self._unmounted, self._own_law, self.targets.tally
         return Reply(self._memory.tobytes(), guided_path, self.states.missing, *words)
 
     def _call_parts(self, hear: bool, prepare: bool, command: bool, *state: object) -> Array:
@@ -217,14 +228,14 @@ class Host:
         return bool(self.record["stream"]["suspect_run"])
 
     def _retune(self, tuning: Tuning) -> None:
-        self._tuning = tuning
+        self._tuning, self.targets.partial = tuning, tuning.partial
         self._bound.replace(step.SETTINGS, tuning.numbers)
         self._mount()
         if self.own:
             self.own.retune(tuning.numbers)
 
     def _mount(self) -> None:
-        mounting, (_, sensor, payload) = self.record["inputs"]["mounting"], self._tuning
+        mounting, (_, sensor, payload, *_) = self.record["inputs"]["mounting"], self._tuning
         self._unmounted = mount(mounting, self.arm, sensor, payload, self._frame_id)
 
     def _collect(self) -> bytes:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..parameters.declarations import Choice, Flag, Names, Number, Numbers, Text, parameter
 from ..parameters.robot_settings import (
     COMMAND_FORMS,
+    DRIVE_FORMS,
     NOT_NEGATIVE,
     POSITIVE,
     PerJoint,
@@ -62,7 +63,42 @@ class Limits:
     )
     velocity: PerJoint = parameter(None, POSITIVE, "In rad/s or m/s. Default: the file's.")
     acceleration: PerJoint = parameter(
-        None, POSITIVE, "In rad/s² or m/s². If not set, goals are not checked, and braking uses 10."
+        None,
+        POSITIVE,
+        "In rad/s² or m/s². If not set, goals are not checked, braking uses 10, and streams use "
+        "30 rad/s² or 10 m/s².",
+    )
+    jerk: PerJoint = parameter(
+        None,
+        POSITIVE,
+        "Of streams, in rad/s³ or m/s³. Goals are not checked against it. Default: 3000 or 1000.",
+    )
+
+
+@dataclass(frozen=True)
+class Servo:
+    speed: float = parameter(
+        1.5, Number(1e-3, 100), "The fastest that a stream moves the tool, in m/s.", live=True
+    )
+    rotational_speed: float = parameter(6.0, Number(1e-3, 100), "Likewise, in rad/s.", live=True)
+    catch_up: float = parameter(
+        0.4,
+        Number(0.01, 1),
+        "The share of those speeds at which the tool goes to a target that has jumped.",
+        live=True,
+    )
+    workspace: tuple[float, ...] | None = parameter(
+        None,
+        Numbers(Number(-1e4, 1e4), (6,)),
+        "A box that streams keep the tool's origin in: its least x, y and z in the root's axes, "
+        "and then its greatest, in m. Default: none.",
+        live=True,
+    )
+    timeout: float = parameter(
+        0.15,
+        Number(0.005, 10),
+        "A streamed velocity or twist brakes after this long without another, in s.",
+        live=True,
     )
 
 
@@ -92,8 +128,8 @@ class Move:
     posture: PerJoint = parameter(
         None,
         Numbers(),
-        "What spare joints stay near on a Cartesian trajectory. Default: where the arm was at the "
-        "first goal for the tool since the last joint trajectory.",
+        "What spare joints stay near on a Cartesian trajectory or stream. Default: where the arm "
+        "was when its goals or targets for the tool began.",
         live=True,
     )
     singularity: float = parameter(
@@ -235,5 +271,11 @@ class ControllerSettings(RobotSettings):
     collision: Collision = Collision()
     limits: Limits = Limits()
     move: Move = Move()
+    servo: Servo = Servo()
     faults: Faults = Faults()
     realtime: Realtime = Realtime()
+
+    @property
+    def drive_feedback(self) -> bool:
+        """Whether the drives close the loop, and not this controller."""
+        return self.output in DRIVE_FORMS

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..codegen import Array
-from ..codegen.records import blank
+from ..codegen.records import blank, fill
 from ..errors import ArgumentError, ModelError, unknown_name
 from ..motion.limits import Limits
 from ..parameters.arm import Arm
@@ -15,6 +15,7 @@ from ..parameters.residual import Residual, read_residual
 from ..parameters.robot_settings import Payload, PerJoint
 from .contact_settings import Sensor
 from .sensor import attachment
+from .servo_setup import fill_servo
 from .settings import ControllerSettings
 from .step import context
 from .step.codes import Law
@@ -32,6 +33,8 @@ class Tuning(NamedTuple):
     numbers: Array  # the step's settings
     sensor: Sensor
     payload: Payload
+    partial: bool  # whether a target may leave out joints
+    of_law: bytes  # the numbers without the servo's, whose change makes no torque jump
 
 
 def safe_bandwidth(period: float, delay: float) -> float:
@@ -56,7 +59,7 @@ def gain_warning(
     damped = bandwidth * gains.damping_ratio
     if gains.damping is not None:
         damped = per_inertia("gains.damping", gains.damping) / 2
-    if settings.output == "drive_setpoints" or max(bandwidth, damped) <= 1.01 * safe:
+    if settings.drive_feedback or max(bandwidth, damped) <= 1.01 * safe:
         return None
     return (
         f"the gains amount to {max(bandwidth, damped):.3g} rad/s, and {1 / period:.0f} Hz with "
@@ -96,7 +99,7 @@ def residual_of(arm: Arm, settings: ControllerSettings) -> Residual | None:
 
 
 def require_complete(settings: ControllerSettings) -> None:
-    if settings.robot_adds_gravity is None:
+    if settings.robot_adds_gravity is None and settings.output != "position_array":
         raise ArgumentError(
             "set robot_adds_gravity: true if the robot compensates gravity itself, as Franka and "
             "UR arms do, or false if it applies torques as they are sent. There is no default, "
@@ -110,16 +113,16 @@ def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
         arm.robot._compiled.require_mass()
     if ":" in settings.law and arm.model.closures:
         raise ArgumentError("closed loops rule out a law of your own")
-    if settings.output == "drive_setpoints":
+    if settings.drive_feedback:
         needs = {
             f"mode {settings.mode}": settings.mode != "joint",
             "a law of your own": ":" in settings.law,
             "collision.reaction yield": settings.collision.reaction == "yield",
         }
         for words in filter(needs.get, needs):
-            raise ArgumentError(f"{words} needs torque control, and output is drive_setpoints")
+            raise ArgumentError(f"{words} needs torque control, and output is {settings.output}")
         if settings.collision.reaction != "none" and settings.observer.torque != "effort":
-            raise ArgumentError("with drive_setpoints, collisions need observer.torque: effort")
+            raise ArgumentError(f"with {settings.output}, collisions need observer.torque: effort")
     for name in ("frame", "point"):
         if link := getattr(settings.sensor, name):
             try:
@@ -129,13 +132,14 @@ def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
 
 
 def structure_of(arm: Arm, settings: ControllerSettings) -> Structure:
-    drives, cartesian = settings.output == "drive_setpoints", False
+    drives, cartesian = settings.drive_feedback, False
     with suppress(ModelError, ArgumentError):  # for which the Cartesian modes are refused
         arm.require_tool("a Cartesian mode")
         arm.robot._compiled.require_mass()
         cartesian = not drives
     flags = settings.law == "computed_torque", bool(settings.robot_adds_gravity), drives
-    return Structure(arm.joints, arm.tool, cartesian, *flags, bool(settings.residual))
+    positions = settings.output == "position_array"
+    return Structure(arm.joints, arm.tool, cartesian, *flags, positions, bool(settings.residual))
 
 
 def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
@@ -148,7 +152,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     gains, faults, payload = settings.gains, settings.faults, settings.payload
     numbers, record = blank(Settings, structure_of(arm, settings).sizes(arm.model))
     own = settings.mode == "joint" and ":" in settings.law
-    _fill(
+    fill(
         record,
         model=arm.carrying(payload)._compiled.model.parameters(),
         law=Law.OWN if own else Law[settings.mode.upper()],
@@ -162,7 +166,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
         speed_time=faults.speed_time,
         saturation_time=faults.saturation_time,
         position_margin=faults.position_margin,
-        checks_gravity=faults.check_gravity and settings.output != "drive_setpoints",
+        checks_gravity=faults.check_gravity and not settings.drive_feedback,
         guards=settings.collision.reaction != "none",
         yields=settings.collision.reaction == "yield",
         observer_bandwidth=settings.observer.bandwidth,
@@ -175,20 +179,21 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     )
     _fill_tool(record["tool"], settings)
     _fill_joints(record["joints"], arm, settings)
+    of_law = numbers.tobytes()
+    fill_servo(record, arm, settings, limits_of(arm, settings))
     return Tuning(
-        np.nan_to_num(numbers, posinf=_UNLIMITED, neginf=-_UNLIMITED), settings.sensor, payload
+        np.nan_to_num(numbers, posinf=_UNLIMITED, neginf=-_UNLIMITED),
+        settings.sensor,
+        payload,
+        settings.allow_partial_joints_goal,
+        of_law,
     )
-
-
-def _fill(record: Any, **values: object) -> None:
-    for name, value in values.items():
-        record[name] = value
 
 
 def _fill_tool(record: Any, settings: ControllerSettings) -> None:
     soft, stiff, hybrid = settings.impedance, settings.hybrid, settings.mode == "hybrid"
     spring = stiff if hybrid else soft
-    _fill(
+    fill(
         record,
         stiffness=[*np.full(3, spring.stiffness), *np.full(3, spring.rotational_stiffness)],
         in_tool_axes=soft.axes == "tool",
@@ -212,7 +217,7 @@ def _fill_joints(record: Any, arm: Arm, settings: ControllerSettings) -> None:
     turns, each = np.array([body.joint.periodic for body in arm.bodies]), arm.per_joint
     margin = each("guide.margin", settings.guide.margin, np.where(turns, 0.15, 0.02))
     residual, damping = residual_of(arm, settings), effort * np.where(turns, 0.04, 0.4)
-    _fill(
+    fill(
         record,
         stiffness=each("gains.stiffness", gains.stiffness, -1.0),
         damping=each("gains.damping", gains.damping, -1.0),

@@ -16,6 +16,8 @@ from .step.codes import Activation, Cause, Law, Mode
 from .step.measurement import PLAY
 from .step.records import Controller
 from .step.reference import Ramp
+from .step.servo.records import Kind, Limit
+from .targets import Tally
 
 _WORDS = {
     Cause.TRACKING_ERROR: "{joint} has a tracking error of {value:.3g}",
@@ -63,6 +65,7 @@ _WORDS = {
     Cause.PUSHING: "the tool applies a target wrench; tare it at rest and out of contact",
     Cause.NO_WRENCH: "no wrench is heard, and the estimate needs an enabled arm with a tool_frame",
     Cause.STOPPED: "the arm was stopped",
+    Cause.STREAMED: "a streamed target has replaced it",
     Cause.MODE_CHANGED: "the mode was changed",
     Cause.WITHDRAWN: "another controller has the arm",
 }
@@ -72,7 +75,7 @@ _STOP_SAMPLES = np.linspace(0.0, 1.0, 65)[:, None]
 
 @lru_cache(maxsize=16)
 def _dtype(n: int, nq: int) -> "np.dtype[Any]":
-    return dtype_of(Controller, {"n": n, "nq": nq})
+    return dtype_of(Controller, {"n": n, "m": max(n, 7), "nq": nq})
 
 
 def ask_here(host: Host, settings: ControllerSettings, request: Request) -> "Status":
@@ -142,6 +145,30 @@ class Status:
     @property
     def moving(self) -> bool:
         return self.time < self.plan_end
+
+    @property
+    def stream(self) -> Kind:
+        return Kind(int(self._record["servo"]["target"]["kind"]))
+
+    @property
+    def servo_limits(self) -> tuple[str, ...]:
+        """Those that have lately held a stream back."""
+        servo = self._record["servo"]
+        joint = f" of {self._arm.names[int(servo['limited_joint'])]}"
+        return tuple(
+            limit.name.lower() + joint * (limit is Limit.POSITION)
+            for limit in Limit
+            if self.stream and servo["acted"][limit]
+        )
+
+    @property
+    def targets(self) -> Tally:
+        return self._reply.targets
+
+    @property
+    def state(self) -> State:
+        """Of the reference."""
+        return State(*(self._reference[name] for name in "qva"))
 
     @property
     def interruptions(self) -> int:

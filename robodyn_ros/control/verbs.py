@@ -1,16 +1,18 @@
-"""Goals in plain arrays, for every way of driving an arm. A refusal raises ArgumentError."""
+"""Goals and targets in plain arrays, however an arm is driven. A refusal raises ArgumentError."""
 
 from abc import ABC, abstractmethod
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..codegen import as_floats
+from ..codegen import Array, as_floats
 from ..errors import ArgumentError
 from ..motion import Waypoints
 from ..motion.poses import matrix_of, pose_of
 from ..robot.values import finite, positive
 from .planning.goals import Goal, JointGoal, PoseGoal, WrenchGoal
+from .step.servo.records import Kind
+from .targets import Target
 
 _POSE_SLACK = 0.01  # passes a rotation that was typed with three decimals
 
@@ -22,6 +24,9 @@ class Verbs(ABC):
 
     @abstractmethod
     def send(self, goal: Goal) -> None: ...
+
+    @abstractmethod
+    def aim(self, target: Target) -> None: ...
 
     def move(self, positions: ArrayLike, duration: float) -> None:
         """To rest there, by a quintic of `duration` in s."""
@@ -45,16 +50,48 @@ class Verbs(ABC):
 
     def reach(self, pose: ArrayLike) -> None:
         """Move the tool there: 4x4, or xyz and an xyzw quaternion."""
-        given = as_floats(pose, "pose")
-        if given.shape not in ((4, 4), (7,)):
-            raise ArgumentError(f"pose must be 4x4 or have 7 numbers, not {given.shape}")
-        target = pose_of(finite(given, "pose", (4, 4))) if given.ndim == 2 else given
-        if given.ndim == 2 and not np.abs(matrix_of(target) - given).max() < _POSE_SLACK:
-            raise ArgumentError(
-                "the upper left 3x3 of pose must be a rotation, and its last row 0, 0, 0, 1"
-            )
-        self.send(PoseGoal(target))
+        self.send(PoseGoal(_pose(as_floats(pose, "pose"))))
 
     def apply(self, wrench: ArrayLike) -> None:
         """What the tool shall apply, in the root's axes."""
         self.send(WrenchGoal(finite(wrench, "wrench", (6,))))
+
+    def servo_joints(self, positions: ArrayLike, times: ArrayLike | None = None) -> None:
+        """A target. With `times` in s from now, a chunk with a row for each."""
+        due, size = _times(times), len(self.joint_names)
+        rows = finite(positions, "positions", (size,) if due is None else (len(due), size))
+        self.aim(Target(Kind.JOINTS, rows.reshape(-1, size), due, self.joint_names))
+
+    def servo_velocity(self, velocities: ArrayLike) -> None:
+        """Of the joints, until the next target or servo.timeout."""
+        row = finite(velocities, "velocities", (len(self.joint_names),))
+        self.aim(Target(Kind.VELOCITY, row[None], None, self.joint_names))
+
+    def servo_pose(self, pose: ArrayLike, times: ArrayLike | None = None) -> None:
+        """A target for the tool. With `times` in s from now, a chunk with a pose for each."""
+        due, given = _times(times), as_floats(pose, "pose")
+        if due is not None and (given.ndim < 2 or len(given) != len(due)):
+            raise ArgumentError(f"{len(due)} times need as many poses, not the shape {given.shape}")
+        poses = [*map(_pose, [given] if due is None else given)]
+        self.aim(Target(Kind.POSE, np.reshape(poses, (-1, 7)), due))
+
+    def servo_twist(self, twist: ArrayLike) -> None:
+        """Of the tool, in the root's axes, until the next target or servo.timeout."""
+        self.aim(Target(Kind.TWIST, finite(twist, "twist", (6,))[None]))
+
+
+def _times(times: ArrayLike | None) -> Array | None:
+    return None if times is None else finite(times, "times", (as_floats(times, "times").size,))
+
+
+def _pose(given: Array) -> Array:
+    if given.shape not in ((4, 4), (7,)):
+        raise ArgumentError(f"pose must be 4x4 or have 7 numbers, not {given.shape}")
+    if given.ndim == 1:
+        return given
+    pose = pose_of(finite(given, "pose", (4, 4)))
+    if not np.abs(matrix_of(pose) - given).max() < _POSE_SLACK:
+        raise ArgumentError(
+            "the upper left 3x3 of pose must be a rotation, and its last row 0, 0, 0, 1"
+        )
+    return pose

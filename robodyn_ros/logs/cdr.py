@@ -1,4 +1,4 @@
-"""The two messages that come at a high rate, read from their bytes without ROS.
+"""The messages that come at a high rate, read from their bytes without ROS.
 
 rclpy takes ten times as long as the control step to convert one.
 """
@@ -84,6 +84,43 @@ def _layout_of(raw: bytes) -> _Layout:
     arrays = numbers(), numbers(), numbers()
     unpack, frame = struct.Struct("".join(codes)).unpack_from, itemgetter(*fixed)
     return _Layout(unpack, frame, frame(unpack(raw)), names, arrays)
+
+
+class Cursor:
+    """Reads the fields of any message in their order. Bytes that do not fit raise struct.error."""
+
+    def __init__(self, raw: bytes) -> None:
+        self._raw, self._order, self._at = raw, _byte_order(raw), 4
+
+    def length(self) -> int:
+        return int(self._take("I", 4, 4)[0])
+
+    def time(self) -> int:
+        """Or a duration, in ns."""
+        seconds, nanoseconds = self._take("iI", 4, 8)
+        return int(seconds * 1_000_000_000 + nanoseconds)
+
+    def text(self) -> str:
+        size = self.length()
+        return str(self._take(f"{size}s", 1, size)[0].rstrip(b"\0").decode(errors="replace"))
+
+    def header(self) -> tuple[int, str]:
+        return self.time(), self.text()
+
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.text() for _ in range(self.length()))
+
+    def numbers(self, count: int) -> tuple[float, ...]:
+        return self._take(f"{count}d", 8, 8 * count) if count else ()
+
+    def sequence(self, width: int = 1) -> tuple[float, ...]:
+        """All the numbers of a list whose items have `width` each."""
+        return self.numbers(width * self.length())
+
+    def _take(self, code: str, alignment: int, size: int) -> tuple[Any, ...]:
+        start = self._at + (4 - self._at) % alignment
+        self._at = start + size
+        return struct.unpack_from(self._order + code, self._raw, start)
 
 
 def read_wrench(raw: bytes) -> tuple[int, str, tuple[float, ...]] | None:

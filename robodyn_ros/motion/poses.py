@@ -18,10 +18,16 @@ _CORNER, _BULGE = np.radians(40), 5e-4  # rad, m
 def require_poses(poses: Array) -> None:
     if not (np.abs(poses) < 1e6).all():
         raise ArgumentError("a pose is not finite")
-    lengths = np.linalg.norm(poses[..., 3:], axis=-1).ravel()
+    require_quaternions(poses[..., 3:])
+
+
+def require_quaternions(quaternions: Array) -> Array:
+    """Returns their lengths."""
+    lengths: Array = np.hypot.reduce(quaternions, axis=-1).ravel()
     worst = lengths[np.abs(lengths - 1).argmax()]
     if abs(worst - 1) > _QUATERNION_SLACK:
         raise ArgumentError(f"a quaternion has length {worst:.3g}, and must have length 1")
+    return lengths
 
 
 def matrix_of(pose: Array) -> Array:

@@ -8,7 +8,8 @@ PerJoint = tuple[float, ...] | None
 NOT_NEGATIVE = Numbers(Number(0))
 POSITIVE = Numbers(Number(1e-6))
 FORMAT_VERSION = 1
-COMMAND_FORMS = Choice("joint_state", "float64_array", "float64_per_joint", "drive_setpoints")
+DRIVE_FORMS = "drive_setpoints", "position_array"  # for drives that close the loop themselves
+COMMAND_FORMS = Choice("joint_state", "float64_array", "float64_per_joint", *DRIVE_FORMS)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,9 @@ class Sensor:
 @dataclass(frozen=True)
 class Drives:
     stiffness: PerJoint = parameter(
-        None, NOT_NEGATIVE, "For drive_setpoints: the drives' own gain, in N·m/rad or N/m."
+        None,
+        NOT_NEGATIVE,
+        "For drive_setpoints and position_array: the drives' own gain, in N·m/rad or N/m.",
     )
     damping: PerJoint = parameter(None, NOT_NEGATIVE, "Likewise, in N·m·s/rad or N·s/m.")
 

@@ -13,7 +13,7 @@ class End(NamedTuple):
 _STATE, _POSE = "sensor_msgs/JointState", "geometry_msgs/PoseStamped"
 _WRENCH, _MOTION = "geometry_msgs/WrenchStamped", "trajectory_msgs/JointTrajectory"
 _SWITCH, _TRIGGER = "std_srvs/SetBool", "std_srvs/Trigger"
-_REPORT = "diagnostic_msgs/DiagnosticArray"
+_REPORT, _PATH = "diagnostic_msgs/DiagnosticArray", "trajectory_msgs/MultiDOFJointTrajectory"
 
 CONTROLLER = (
     End("joint_states", "in", _STATE, "Each state of the arm drives one step. Best effort."),
@@ -39,12 +39,14 @@ CONTROLLER = (
     ),
     End("~/target_pose", "in", _POSE, "Move the tool there"),
     End(
-        "~/cartesian_trajectory",
-        "in",
-        "trajectory_msgs/MultiDOFJointTrajectory",
-        "A timed path of the tool, with one transform in each point",
+        "~/cartesian_trajectory", "in", _PATH, "A timed path of the tool, one transform in a point"
     ),
     End("~/target_wrench", "in", _WRENCH, "What the tool shall apply, at its origin"),
+    End("~/servo_joints", "in", _STATE, "A target: position, or else velocity. Best effort."),
+    End("~/servo_pose", "in", _POSE, "A target for the tool. Best effort."),
+    End("~/servo_twist", "in", "geometry_msgs/TwistStamped", "Its velocity. Best effort."),
+    End("~/servo_joint_chunk", "in", _MOTION, "Timed targets of the joints. Best effort."),
+    End("~/servo_pose_chunk", "in", _PATH, "Timed targets for the tool. Best effort."),
     End("~/current_pose", "out", _POSE, "The measured tool in the root link, at 50 Hz"),
     End("~/external_wrench", "out", _WRENCH, "What the world applies, in tool_frame, at 50 Hz"),
     End(

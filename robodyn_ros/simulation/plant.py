@@ -12,6 +12,7 @@ from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ArgumentError, unknown_name
 from ..parameters.arm import Arm
+from ..parameters.robot_settings import DRIVE_FORMS
 from ..parameters.simulator_settings import Drag, SimulatorSettings
 from ..robot import Robot
 from ..spatial import Inertia
@@ -43,10 +44,10 @@ class Plant:
         self._named: tuple[tuple[str, ...], Indices] = (), slice(0)  # by the last command
         self._least_effort, self._most_effort = -arm.robot.effort_limit, arm.robot.effort_limit
         self._drives = None
-        if settings.input == "drive_setpoints":
+        if settings.input in DRIVE_FORMS:
             if settings.drives.stiffness is None or settings.drives.damping is None:
                 raise ArgumentError(
-                    "input drive_setpoints needs drives.stiffness and drives.damping"
+                    f"input {settings.input} needs drives.stiffness and drives.damping"
                 )
             self._drives = [
                 arm.per_velocity(f"drives.{name}", getattr(settings.drives, name), 0.0)
@@ -137,9 +138,12 @@ class Plant:
     ) -> None:
         """A command that is malformed is refused whole."""
         at = self._indices_of(tuple(names))
-        rows = [positions, velocities, efforts] if self._drives else [efforts]
+        rows, wanted = [efforts], "effort"
+        if self._settings.input == "position_array":
+            rows, wanted = [positions, *np.zeros((2, len(names)))], "position"
+        elif self._drives:
+            rows, wanted = [positions, velocities, efforts], "position, velocity and effort"
         if {*map(len, rows)} != {len(names)}:
-            wanted = "position, velocity and effort" if self._drives else "effort"
             raise ArgumentError(f"it must have one {wanted} for each of its {len(names)} joints")
         values = np.array(rows, dtype=float)
         if np.count_nonzero(np.isfinite(values)) < values.size:  # quicker than all()

@@ -28,6 +28,10 @@ class SimulatedArm(RosRig, Verbs):
     def moving(self) -> bool:
         return self._fresh_report()["moving"] == "true"
 
+    @property
+    def servo_limits(self) -> tuple[str, ...]:
+        return tuple(filter(None, self._fresh_report()["servo_limits"].split(", ")))
+
     def stop(self) -> None:
         self._trigger(f"{self._controller}/stop")
 

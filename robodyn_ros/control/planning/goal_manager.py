@@ -124,6 +124,7 @@ class GoalManager:
     def pause(self, paused: bool) -> None:
         with self._lock:
             self._change(self._settings, paused)
+            self._ask(Request(Ask.PAUSE, paused))
 
     def replay(self) -> float:
         """Go to the start of the last guided motion, and follow it. Returns how long that takes."""
@@ -152,9 +153,17 @@ class GoalManager:
             raise ArgumentError(
                 f"its stamp is {wait:.3g} s after the joint states'; do both use the same clock?"
             )
-        due = status.time + wait if stamp else None
-        succeed = partial(self._succeed, active)
-        self._splice(partial(self._joined, goal, due), status, epoch, succeed)
+        target = None if active else self._planner.as_target(goal, wait * bool(stamp), status)
+        if target:
+            with self._lock:
+                self._require_epoch(epoch)
+                self._ask(Request(Ask.REPORT, target=target))
+                self._succeed(None)
+            return
+        joined = partial(self._joined, goal, status.time + wait if stamp else None)
+        if status.stream:
+            status = self._leave_stream(joined, status, epoch)
+        self._splice(joined, status, epoch, partial(self._succeed, active))
 
     def start_action(
         self, goal: JointGoal, requested: GoalTolerances, arrival: Arrival = _NOW
@@ -181,13 +190,26 @@ class GoalManager:
         with self._lock:
             self.epoch += 1
             self._end(Outcome(Code.INVALID_GOAL, "the arm was stopped"))
-            self._brake(ends_push=True)
+            self._brake(Request(Ask.BRAKE, True))
 
-    def _brake(self, *, ends_push: bool = False) -> None:
-        before, status = self._ask(Request(Ask.REPORT)), self._ask(Request(Ask.BRAKE, ends_push))
+    def _leave_stream(self, change: _Change, status: Status, epoch: int) -> Status:
+        """A goal joins the stream's stop. It is tried first, so that a refusal changes nothing."""
+        stop = self._planner.limits.stop(status.state, status.time)
+        change(ScaledTrajectory.at_rate(stop, status.time, 1), status, _LEAD)
+        with self._lock:
+            self._require_epoch(epoch)
+            return self._brake(Request(Ask.LEAVE_STREAM))
+
+    def _require_epoch(self, epoch: int) -> None:
+        if epoch != self.epoch:
+            raise ArgumentError(VOID)
+
+    def _brake(self, how: Request) -> Status:
+        before, status = self._ask(Request(Ask.REPORT)), self._ask(how)
         if status.plan != before.plan and (stop := status.stop(self.trajectory(before).plan)):
             self._taken = status.plan, ScaledTrajectory.at_rate(stop, status.time, 1)
             self._last_stop = status.plan
+        return status
 
     def _succeed(self, active: ActiveGoal | None) -> None:
         self._end(Outcome(Code.INVALID_GOAL, "a new goal has replaced it"))
@@ -203,7 +225,7 @@ class GoalManager:
         if self.active and outcome:
             active, self.active = self.active, None
             if outcome.cancelled or outcome.code not in (Code.SUCCESSFUL, Code.INVALID_GOAL):
-                self._brake()
+                self._brake(Request(Ask.BRAKE))
             active.end(outcome)
 
     def _change(self, settings: ControllerSettings, paused: bool) -> None:
@@ -233,8 +255,7 @@ class GoalManager:
             now, changed = status.time, change(self.trajectory(status), status, lead)
             plan = changed and changed[0].plan  # made before the lock is taken
             with self._lock:
-                if epoch != self.epoch:
-                    raise ArgumentError(VOID)
+                self._require_epoch(epoch)
                 if not changed or not plan:
                     then()
                     return
@@ -246,6 +267,8 @@ class GoalManager:
                     self._taken = status.plan, trajectory.delayed(delay)
                     then()
                     return
+            if status.stream:
+                raise ArgumentError(status.dropped)
             if not status.late:
                 break
             lead = 2 * max(lead, status.time - now)

@@ -15,11 +15,15 @@ from ...motion.fitting import inside, ramped
 from ...motion.joining import efforts_through, follow, integrated, move_to
 from ...motion.limits import Limits
 from ...motion.poses import matrix_of, require_poses
-from ...motion.streaming import Stream
+from ...motion.short_goals import ShortGoals
 from ...parameters.arm import Arm
+from ..servo_setup import move_speeds
 from ..settings import ControllerSettings
 from ..setup import limits_of
+from ..status import Status
+from ..targets import Target
 from .goals import JointGoal, PathGoal, PoseGoal, WrenchGoal
+from .streams import Streams
 from .torque_check import Overload, TorqueCheck
 
 _LARGEST_WRENCH = 1e5  # N or N·m
@@ -58,7 +62,8 @@ class Planner:
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
         self._arm, self.limits = arm, limits_of(arm, settings)
         self._tool = Tool(arm, arm.tool) if arm.tool and not arm.model.closures else None
-        self._stream = Stream(self.limits)
+        self._short = ShortGoals(self.limits)
+        self._streams = Streams(arm.names, [body.continuous for body in arm.bodies])
         self._home: Array | None = None  # where the present run of goals for the tool began
         self._target = self._reached = np.empty(0)  # the last target pose, and its joints
         self.configure(settings)
@@ -69,6 +74,21 @@ class Planner:
 
     def configure(self, settings: ControllerSettings) -> None:
         self._settings, self.torque_check = settings, TorqueCheck(self._arm, settings)
+
+    def as_target(
+        self, goal: JointGoal | PoseGoal | PathGoal, wait: float, status: Status
+    ) -> Target | None:
+        """If it is part of a stream."""
+        if isinstance(goal, JointGoal):
+            goal.points.require_sound()
+            efforts = goal.points.efforts
+            if efforts is None or not efforts.any() or self._settings.trajectory.effort == "ignore":
+                return self._streams.of_joints(goal, self._places(goal.names), wait, status)
+        elif isinstance(goal, PoseGoal) and self._tool:
+            require_poses(goal.pose)
+            base = self._frame(goal.frame, status.posture)
+            return self._streams.of_pose(base @ matrix_of(goal.pose), status)
+        return None
 
     def motion(self, goal: JointGoal | PoseGoal | PathGoal, splice: SplicePoint) -> Motion | None:
         build, scale = self._builder(goal, splice), 1.0
@@ -164,7 +184,7 @@ class Planner:
         unit = np.array([1.0 if body.joint.periodic else 0.25 for body in self._arm.bodies])
         return replace(
             limits,
-            velocity=scale * np.minimum(move.speed * unit, 0.5 * limits.velocity),
+            velocity=scale * move_speeds(self._arm, self._settings, limits),
             acceleration=scale**2 * np.minimum(move.acceleration * unit, limits.acceleration),
         )
 
@@ -263,7 +283,7 @@ class Planner:
         return Motion(self._through(points, start, time))
 
     def _through(self, points: Waypoints, start: State, time: float) -> Spline:
-        return self._stream.chase(points, start, time) or follow(points, start, time, self.limits)
+        return self._short.chase(points, start, time) or follow(points, start, time, self.limits)
 
     def _preferred(self, splice: SplicePoint) -> Array:
         home = splice.start.q if self._home is None else self._home

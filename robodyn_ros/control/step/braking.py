@@ -28,6 +28,7 @@ from ...scalar import (
 from .codes import Stop
 from .context import Context
 from .reference import Ramp, plan_at
+from .servo.records import Kind
 
 # Each is a multiple of the usual time to stop, and whether it keeps to the path, the best first.
 # The last ones are harder than the usual, for a position limit that is in the way.
@@ -36,7 +37,7 @@ _CHOICES = sorted(
     key=lambda choice: choice[0] * (1 if choice[1] else 3),
 ) + [(1.3**-k, 0.0) for k in range(1, 6)]
 _INTERVALS = 24  # between the samples of a stop
-_SHORTEST, _FOREVER = 0.02, 1e6  # s
+_SHORTEST, FOREVER = 0.02, 1e6  # s
 _JERK_TIME = 0.1  # s in which the usual deceleration may build up
 _HEADROOM = 0.85  # of the torque that gravity leaves
 _RATE, _LAG = 0.6, 0.005  # of the torque-rate limit, and the s by which it may fall behind that
@@ -51,10 +52,14 @@ _UNKNOWN = 2.0
 def brake(c: Context) -> None:
     state, braking = c.state, c.state.braking
     for _ in when(braking.wanted):
+        # A stream halts by itself, and so keeps all of its bounds.
+        target, measured = state.servo.target, less(Stop.FROM_REFERENCE, braking.wanted)
+        halts = less(Kind.NONE, target.kind) * (1.0 - measured)
         under_way = state.reference.ramp.braking * less(state.stream.time, state.reference.ends)
-        for _ in when(
-            c.in_control * either(1.0 - under_way, less(Stop.FROM_REFERENCE, braking.wanted))
-        ):
+        target.kind = halts * Kind.HALT
+        for _ in when(halts):
+            state.reference.ends = state.stream.time + _SHORTEST
+        for _ in when(c.in_control * (1.0 - halts) * either(1.0 - under_way, measured)):
             _begin(c)
         braking.wanted = Stop.NONE
     for _ in when(braking.searching):
@@ -68,7 +73,17 @@ def brake(c: Context) -> None:
 
 
 def await_rest(c: Context) -> None:
-    c.state.braking.settles, c.state.braking.coasting = 1.0, [_UNKNOWN] * len(c.structure.joints)
+    braking = c.state.braking
+    braking.settles, braking.coasting = (
+        float(not c.structure.positions_only),
+        [_UNKNOWN] * len(c.structure.joints),
+    )
+
+
+def _pushes(c: Context) -> Scalar:
+    """On a joint that has left its reference. A position controller always lags, and needs a
+    reference without jumps."""
+    return 0.0 if c.structure.positions_only else c.stiff
 
 
 def _begin(c: Context) -> None:
@@ -82,7 +97,7 @@ def _begin(c: Context) -> None:
             less(where(following[k], _ASTRAY, _HELD_UP), magnitude(reference.q[k] - q[k]))
         )
     measured = less(Stop.FROM_REFERENCE, kind)
-    anchored = either(measured, c.stiff * either(*errors))
+    anchored = either(measured, _pushes(c) * either(*errors))
     following = [either(x, 1.0 - anchored, equals(kind, Stop.SHAKING)) for x in following]
     own = [
         less(_STILL, magnitude(x)) * clip(x, -joint.velocity, joint.velocity)
@@ -117,7 +132,7 @@ def _begin(c: Context) -> None:
 def _ramp(c: Context, choice: Scalar) -> Ramp:
     """From the present reference. A choice of -1 goes on as it is."""
     braking, reference = c.state.braking, c.state.reference
-    duration: Scalar = _FOREVER
+    duration: Scalar = FOREVER
     on_path: Scalar = 1.0
     for index, (factor, flag) in enumerate(_CHOICES):
         chosen = less(index - 0.5, choice)

@@ -57,6 +57,8 @@ class Ask(IntEnum):
     RESET_FAULT = auto()
     TARE = auto()
     FOLLOW = auto()
+    LEAVE_STREAM = auto()  # by a stop that planning can join a goal to
+    PAUSE = auto()  # streams, or let them go on, by the flag
     APPLY = auto()
     RETUNE = auto()  # the flag says that the law's numbers have changed
     STATES_STOPPED = auto()  # by simulated time, which only the node hears
@@ -112,5 +114,6 @@ class Cause(IntEnum):
     PUSHING = auto()
     NO_WRENCH = auto()
     STOPPED = auto()
+    STREAMED = auto()
     MODE_CHANGED = auto()
     WITHDRAWN = auto()

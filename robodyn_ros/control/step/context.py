@@ -19,6 +19,7 @@ from ...scalar import (
 from ...scalar.memory import Memory
 from .codes import Cause, Law, Mode, Stop
 from .records import Controller, Event
+from .servo.records import Kind
 from .settings import Settings, Structure
 
 DEFAULT_BANDWIDTH = 45.0  # rad/s. With more, the torque-rate limit lets a hard push diverge.
@@ -43,6 +44,7 @@ class Context:
     times: Memory  # of the plan's segments
     segments: Memory
     guided_path: Memory
+    targets: Memory
 
     def as_long_as(self, flag: Callable[[], Scalar]) -> Iterator[None]:
         return self.guided_path.as_long_as(flag)
@@ -116,6 +118,7 @@ class Context:
         reference.begins = reference.ends = time
         reference.number += 1.0
         self.state.braking.searching = self.state.braking.on_path = 0.0
+        self.state.servo.target.kind = Kind.NONE
 
 
 def note(event: Event, flag: Scalar, cause: Scalar, joint: Scalar, value: Scalar) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from ...codegen.records import Record
 from ...scalar import Scalar, Scalars
+from .servo.records import Servo, Target
 
 Joints = Annotated[Scalars, "n"]
 Three = Annotated[Scalars, 3]
@@ -49,6 +50,7 @@ class Inputs(Record):
     mounting: Mounting
     own_torque: Joints
     own_law_failed: Scalar  # a flag, likewise
+    target: Target  # whose kind the step takes down
 
 
 class Request(Record):
@@ -252,6 +254,7 @@ class Sensor(Record):
 class Yielding(Record):
     """The memory of the Cartesian law."""
 
+    error: Six  # of the tool, which the spring acts on
     stretch: Six  # see springs.py
     offset: Three  # of the tool's reference, which the force has moved
     direction: Three  # of the target
@@ -316,6 +319,7 @@ class Controller(Record):
     stale_count: Scalar  # one more than the states, when the node last found them stopped
     reference: Reference
     braking: Braking
+    servo: Servo
     push: Push
     gravity_check: GravityCheck
     sensor: Sensor

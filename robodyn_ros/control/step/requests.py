@@ -8,6 +8,7 @@ from .codes import Activation, Ask, Cause, Law, Mode, Stop
 from .context import Context, Join, first_of, note
 from .faults import states_stale
 from .measurement import impossible
+from .servo.records import Kind
 
 
 def serve(c: Context) -> None:
@@ -83,7 +84,7 @@ def _shut_down(c: Context) -> None:
 def _withdraw(c: Context) -> None:
     state = c.state
     state.activation, state.mode, state.commanded = Activation.DISABLED, Mode.IDLE, 0.0
-    state.braking.dropped = Cause.WITHDRAWN
+    state.braking.dropped, state.servo.target.kind = Cause.WITHDRAWN, Kind.NONE
 
 
 def _abandon(c: Context) -> None:
@@ -132,7 +133,9 @@ def _follow(c: Context) -> None:
     )
     at_once = less(request.deadline, 0.0)
     late = either(
-        differs(request.number, reference.number), (1.0 - at_once) * less(request.deadline, time)
+        less(Kind.NONE, state.servo.target.kind),
+        differs(request.number, reference.number),
+        (1.0 - at_once) * less(request.deadline, time),
     )
     for _ in when(_granted(c, (state.unready, state.unready), (late, Cause.LATE))):
         stored, braking, n = reference.ramp, state.braking, len(state.joints)
@@ -146,6 +149,16 @@ def _follow(c: Context) -> None:
             cursor.index = cursor.start = cursor.end = 0.0
         braking.refuses_goals = braking.settles = braking.searching = 0.0
         braking.on_path = 1.0
+
+
+def _leave_stream(c: Context) -> None:
+    for _ in when(c.state.servo.target.kind):
+        c.state.servo.target.kind, c.state.reference.ends = Kind.NONE, c.state.stream.time
+        c.stop(Stop.FROM_REFERENCE, Cause.STOPPED, refusing=False)
+
+
+def _pause(c: Context) -> None:
+    c.state.servo.paused = c.state.request.flag
 
 
 def _apply(c: Context) -> None:
@@ -179,6 +192,8 @@ _ACTS: dict[Ask, Callable[[Context], None]] = {
     Ask.RESET_FAULT: _reset_fault,
     Ask.TARE: _tare,
     Ask.FOLLOW: _follow,
+    Ask.LEAVE_STREAM: _leave_stream,
+    Ask.PAUSE: _pause,
     Ask.APPLY: _apply,
     Ask.RETUNE: _retune,
     Ask.STATES_STOPPED: _states_stopped,

@@ -8,6 +8,7 @@ from ...codegen.records import Record, Sizes
 from ...model import Model
 from ...parameters import residual
 from ...scalar import Scalar, Scalars
+from .servo.records import ServoJoint, ServoSettings
 
 GUIDED_ROWS = 1000  # rows of a guided path that may await the planner
 
@@ -20,12 +21,14 @@ class Structure:
     computed_torque: bool
     robot_adds_gravity: bool
     drive_feedback: bool  # the drives close the loop, so only feedforward is sent
+    positions_only: bool  # and not even that
     residual: bool
 
     def sizes(self, model: Model) -> Sizes:
         n = len(self.joints)
         return {
             "n": n,
+            "m": max(n, 7),
             "nq": model.nq,
             "model": len(model.parameters()),
             "network": residual.SIZE * self.residual,
@@ -51,6 +54,7 @@ class JointSettings(Record):
     collision: Scalar
     posture: Scalar
     guide_damping: Scalar
+    servo: ServoJoint
     network: Annotated[Scalars, "network"]
 
 
@@ -96,4 +100,5 @@ class Settings(Record):
     own_mass: Scalar  # of a payload whose weight the robot does not add
     own_centre: Annotated[Scalars, 3]
     tool: ToolSettings
+    servo: ServoSettings
     joints: Annotated[Sequence[JointSettings], "n"]

@@ -22,22 +22,27 @@ from .records import Controller
 from .reference import read_reference
 from .requests import serve, unready
 from .sensing import hear_wrench, observe, sense
+from .servo.servo import follow_stream
+from .servo.targets import take_target
 from .settings import Settings, Structure
 
-SETTINGS, STATE, TIMES, SEGMENTS, GUIDED_PATH = range(5)  # the memories
+SETTINGS, STATE, TIMES, SEGMENTS, GUIDED_PATH, TARGETS = range(6)  # the memories
 _LARGEST = 1e15
 
 
 def step(c: Context, q: Scalars, v: Scalars) -> Scalars:
-    """Returns the last command's efforts. `outputs.sends` says whether this call has made one."""
+    """Returns the last command. `outputs.sends` says whether this call has made one."""
     state, inputs = c.state, c.state.inputs
     state.outputs.sends = 0.0
     hear_wrench(c)
+    take_target(c)
     for _ in when(inputs.hear):
         hear(c.model, c.structure.joints, c.settings.state_timeout, inputs, state.stream, q, v)
     for _ in when(inputs.prepare):
         _react(c)
     read_reference(c)
+    for _ in when(state.servo.target.kind):
+        follow_stream(c)
     for _ in when(state.request.kind):
         serve(c)
     _choose_law(c)
@@ -49,7 +54,7 @@ def step(c: Context, q: Scalars, v: Scalars) -> Scalars:
         watch_clock(c)
     state.unready = unready(c)
     state.bandwidth = bandwidth_of(c.settings.bandwidth, period_of(state.stream), c.settings.delay)
-    return state.outputs.effort
+    return state.outputs.position if c.structure.positions_only else state.outputs.effort
 
 
 def run(model: Model, structure: Structure, memories: list[Memory], *arguments: Scalars) -> Scalars:
@@ -67,7 +72,7 @@ def program(model: Model, structure: Structure) -> Program:
         lambda memories, q, v: [run(model, structure, memories, q, v)],
         {"q": joints, "v": joints},
         [joints],
-        memories=[True, False, False, False, False],
+        memories=[True, False, False, False, False, False],
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...control.settings import ControllerSettings
 from ...control.setup import gain_warning
 from ...control.status import Status
+from ...control.targets import Tally
 from ...parameters.arm import Arm
 from ..transport.diagnostics import Diagnostics, level_and_message, loop_values
 
@@ -31,7 +32,8 @@ class Health:
         self._warnings: dict[str, str] = {}
         self._troubled = -np.inf
         self._gains: tuple[object, str | None] = None, None
-        self._accepted = self._refused = 0
+        self._accepted = self._refused = self._states = 0
+        self._target_warning: tuple[str, float] = "", -np.inf
         self._refusal: tuple[str, float] = "", -np.inf
         self._goal_warning: tuple[str, float] = "", -np.inf
 
@@ -47,6 +49,11 @@ class Health:
         if words != self._refusal[0] or now - self._refusal[1] > _MEMORY:
             self._log.warning(f"refused {words}")
             self._refusal = words, now
+
+    def has_news_of_targets(self, status: Status) -> bool:
+        """Since the last report, if no state has come since the last call."""
+        last, still, self._states = self._last, status.states == self._states, status.states
+        return still and last is not None and status.targets != last.targets
 
     def report(
         self,
@@ -64,7 +71,7 @@ class Health:
         found = self._warnings_of(status, settings)
         found["waiting"] = waiting if monotonic() - self._started > _STARTUP else None
         found["rival"] = rival
-        in_need = on_hardware and status.enabled and settings.output != "drive_setpoints"
+        in_need = on_hardware and status.enabled and not settings.drive_feedback
         found["armature"] = _NO_ARMATURE if in_need and settings.armature is None else None
         warnings = {kind: words for kind, words in found.items() if words}
         for kind in warnings.keys() - self._warnings.keys():
@@ -78,6 +85,11 @@ class Health:
             "goals_accepted": self._accepted,
             "goals_refused": self._refused,
             "last_refusal": self._refusal[0],
+            "stream": status.stream.name.lower() if status.stream else "",
+            "servo_limits": status.servo_limits,
+            "targets_received": status.targets.taken,
+            "targets_dropped": status.targets.dropped,
+            "last_drop": status.targets.cause,
             "backend": self._arm.robot.backend,
             "loop_pid": self._loop_pid,
         }
@@ -93,6 +105,11 @@ class Health:
             self._log.warning(f"{status.trouble}, so the motion was dropped and the arm holds")
         if last and status.left_out > last.left_out:
             self._troubled = monotonic()
+        targets, before = status.targets, last.targets if last else Tally()
+        if targets.dropped > before.dropped:
+            self._target_warning = f"dropped a target on {targets.cause}", monotonic()
+        elif targets.taken > before.taken and status.unready:
+            self._target_warning = f"targets are ignored: {status.unready}", monotonic()
 
     def _warnings_of(self, status: Status, settings: ControllerSettings) -> dict[str, str | None]:
         now, topic, silent, garbled = monotonic(), self._states_topic, None, None
@@ -113,10 +130,11 @@ class Health:
             "its limit: the driver must report rad and m"
             for name, x in status.clamped.items()
         )
-        words, when = self._goal_warning
+        (words, when), (target_words, target_time) = self._goal_warning, self._target_warning
         return {
             "clamped": clamped,
             "goal": words if now - when < _MEMORY else None,
+            "targets": target_words if now - target_time < _MEMORY else None,
             "silent": silent,
             "garbled": garbled,
             "gains": self._gains[1],

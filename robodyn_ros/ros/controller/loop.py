@@ -17,6 +17,7 @@ from ...parameters.arm import Arm
 from ..transport import qos
 from ..transport.commands import Route, Sender
 from ..transport.polling import Inbox
+from ..transport.targets import TargetInbox
 from ..transport.wire import full_template
 from .channel import Channel
 
@@ -41,6 +42,7 @@ class Assignment:
     diagnostics_topic: str
     reference_topic: str
     identity: str  # of the controller, in its claims
+    target_topics: tuple[str, ...]  # none for a loop that only holds the arm
 
 
 Answer = tuple[Reply, bytes]  # and the step times since the last answer, as floats of s
@@ -59,6 +61,8 @@ class Loop:
         self._references = node.create_publisher(
             JointState, assignment.reference_topic, qos.RECORDED
         )
+        topics = assignment.target_topics
+        self._targets = TargetInbox(node, topics) if topics else None
         self._reference, self._watched = full_template(arm.names), False
         self._read = JointStateReader().read
         self._punctual = not assignment.simulated_time
@@ -109,6 +113,8 @@ class Loop:
         """
         host = self.host
         while not host.finished and not interrupted():
+            if self._targets:  # just after a command, when there is the most time
+                self._targets.deliver(host)
             if channel.ready():
                 channel.send((host.serve(channel.receive()), self._times.tobytes()))
                 del self._times[:]

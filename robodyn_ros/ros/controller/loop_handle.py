@@ -62,7 +62,7 @@ class LoopHandle:
         # It only ever holds the arm, so it needs no law of the user's.
         settings = self._assignment.settings
         holding = replace(settings, law="feedforward_pd") if ":" in settings.law else settings
-        standby = Loop(node, arm, replace(self._assignment, settings=holding))
+        standby = Loop(node, arm, replace(self._assignment, settings=holding, target_topics=()))
         while not self._channel.ready(0.05):
             self._process.raise_if_stopped()
         try:

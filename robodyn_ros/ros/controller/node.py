@@ -13,6 +13,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped, WrenchStamped
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.serialization import deserialize_message
+from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import SetBool, Trigger
 from trajectory_msgs.msg import JointTrajectory
 
@@ -35,6 +36,7 @@ from ..transport.commands import Route
 from ..transport.configured import Configured
 from ..transport.messages import GOAL_TOPICS, message_of
 from ..transport.running import Process, offer, steady_timer
+from ..transport.targets import TARGET_TOPICS
 from ..transport.wire import time_message
 from .claims import Claims, releaser
 from .health import Health
@@ -81,7 +83,7 @@ class Controller(Configured[ControllerSettings]):
         if ":" in settings.law:
             function_named(settings.law)
         route = Route.of(node, settings.output, arm.names, settings.command_topics)
-        self._order = JointOrder(node, route) if route.form == "float64_array" else None
+        self._order = JointOrder(node, route) if route.kind is Float64MultiArray else None
         self._enable_when_checked = settings.start_enabled and self._order is not None
         self._claims = Claims(node, route, self._identity)
         assignment = Assignment(
@@ -96,6 +98,7 @@ class Controller(Configured[ControllerSettings]):
             node.resolve_topic_name(diagnostics.TOPIC),
             node.resolve_topic_name("~/reference"),
             self._identity,
+            tuple(node.resolve_topic_name(f"~/{topic}") for topic in TARGET_TOPICS),
         )
         self._loop.assign(assignment)
         self._goal_manager = GoalManager(arm, settings, self._loop.ask)
@@ -220,6 +223,8 @@ class Controller(Configured[ControllerSettings]):
             self._goal_manager.request(Request(Ask.WITHDRAW))
         if self.use_sim_time and self._states_have_stopped(status):
             self._loop.ask(Request(Ask.STATES_STOPPED, number=status.states))
+        if self.use_sim_time and self._health.has_news_of_targets(status):
+            self._report()  # a test in lockstep waits for that
         if self._action:
             self._action.publish_state(status)
         if self._tool and status.states:

@@ -1,6 +1,8 @@
 """The two nodes in their own processes, in lockstep, driven over their topics and services."""
 
 from collections.abc import Sequence
+from math import inf
+from time import monotonic
 from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
@@ -9,6 +11,7 @@ from std_srvs.srv import Trigger
 
 from ...control.planning.goals import Goal
 from ...control.settings import ControllerSettings
+from ...control.targets import Target
 from ...errors import ArgumentError
 from ...logs.cdr import JointStateReader, Reading, read_wrench
 from ...parameters.arm import described_arm
@@ -20,8 +23,11 @@ from .. import CONTROLLER, SIMULATOR, full_name
 from ..transport import qos
 from ..transport.messages import GOAL_TOPICS, message_of
 from ..transport.polling import Inbox
+from ..transport.targets import TARGET_TOPICS, addressed
 from .client import Client
 from .sending import reaches
+
+_RESEND = 2.0  # s
 
 
 class RosRig:
@@ -54,6 +60,10 @@ class RosRig:
             kind: node.create_publisher(kind, f"{self._controller}/{topic}", qos.QUEUED)
             for topic, kind, _ in GOAL_TOPICS.values()
         }
+        self._targets = {
+            topic: node.create_publisher(kind, f"{self._controller}/{topic}", qos.QUEUED)
+            for topic, (kind, _) in TARGET_TOPICS.items()
+        }
         client.report(self._controller, state="active")
         client.report(self._simulator, state="paused")
 
@@ -83,6 +93,25 @@ class RosRig:
         client.until(lambda: self._counts() != before, "the controller to take the goal")
         if self._counts()[1] != before[1]:
             raise ArgumentError(client.reports[self._controller]["last_refusal"])
+
+    def aim(self, target: Target) -> None:
+        topic, message = addressed(target)
+        client, keys, sent = self.client, ("targets_received", "targets_dropped"), -inf
+        before = self._counts(keys)
+
+        def taken() -> bool:
+            """The topic is best effort. While time stands still, a copy does no harm."""
+            nonlocal sent
+            if (done := self._counts(keys) != before) or monotonic() < sent + _RESEND:
+                return done
+            if self._targets[topic].get_subscription_count():
+                self._targets[topic].publish(message)
+                sent = monotonic()
+            return False
+
+        client.until(taken, "the controller to take the target")
+        if self._counts(keys)[1] != before[1]:
+            raise ArgumentError(client.reports[self._controller]["last_drop"])
 
     def advance(self, seconds: float) -> Trace:
         client, start = self.client, self._steps * self._dt
@@ -134,6 +163,6 @@ class RosRig:
             raise ArgumentError(answer.message)
         return str(answer.message)
 
-    def _counts(self) -> tuple[str, str]:
+    def _counts(self, keys: Sequence[str] = ("goals_accepted", "goals_refused")) -> list[str]:
         report = self.client.report(self._controller)
-        return report["goals_accepted"], report["goals_refused"]
+        return [report[key] for key in keys]

@@ -1,4 +1,4 @@
-"""The four forms of a command, as the controller sends them and as the simulator takes them."""
+"""The forms of a command, as the controller sends them and as the simulator takes them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,11 @@ from . import qos
 from .polling import Inbox
 from .wire import BLANK, Template
 
-_TYPES = {"float64_array": Float64MultiArray, "float64_per_joint": Float64}
+_TYPES = {
+    "float64_array": Float64MultiArray,
+    "position_array": Float64MultiArray,
+    "float64_per_joint": Float64,
+}
 _DELIVERY = Duration(seconds=0.2)
 
 
@@ -56,12 +60,14 @@ class Sender:
             node.create_publisher(route.kind, topic, qos.COMMANDS) for topic in route.topics
         ]
         self._sends = [publisher.handle.publish_raw for publisher in self._publishers]
+        self._row = 0 if route.form == "position_array" else 2
         message = {
             "joint_state": JointState(name=names, effort=blanks),
             "drive_setpoints": JointState(
                 name=names, position=blanks, velocity=blanks, effort=blanks
             ),
             "float64_array": Float64MultiArray(data=blanks),
+            "position_array": Float64MultiArray(data=blanks),
             "float64_per_joint": Float64(data=BLANK),
         }[route.form]
         self._filled = Template(message, stamped=route.kind is JointState).filled
@@ -74,7 +80,7 @@ class Sender:
             for k, send in enumerate(self._sends):
                 send(raw := self._filled(stamp, command[2, k : k + 1]))
         else:
-            self._sends[0](raw := self._filled(stamp, command[2]))
+            self._sends[0](raw := self._filled(stamp, command[self._row]))
         return raw
 
     def flush(self) -> None:
@@ -101,5 +107,6 @@ class Receiver:
                     effort = deserialize_message(raw, Float64).data
                     yield Reading(-1, route.names[k : k + 1], (), (), (effort,))
                 else:
-                    efforts = deserialize_message(raw, Float64MultiArray).data
-                    yield Reading(-1, route.names, (), (), efforts)
+                    data = deserialize_message(raw, Float64MultiArray).data
+                    q, tau = (data, ()) if route.form == "position_array" else ((), data)
+                    yield Reading(-1, route.names, q, (), tau)

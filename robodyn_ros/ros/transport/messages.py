@@ -82,11 +82,11 @@ def message_of(goal: Goal) -> Any:
         message.joint_names = list(goal.names)
         message.points = [_joint_point(goal.points, k) for k in range(len(goal.points.times))]
     elif isinstance(goal, PoseGoal):
-        _fill(goal.pose, message.pose.position, message.pose.orientation)
+        fill(goal.pose, message.pose.position, message.pose.orientation)
     elif isinstance(goal, PathGoal):
         message.points = [_path_point(goal.path, k) for k in range(len(goal.path.times))]
     else:
-        _fill(goal.wrench, message.wrench.force, message.wrench.torque)
+        fill(goal.wrench, message.wrench.force, message.wrench.torque)
     message.header.frame_id = getattr(goal, "frame", "")
     message.header.stamp = time_message(getattr(goal, "stamp", 0))
     return message
@@ -102,14 +102,14 @@ def _joint_point(points: Waypoints, k: int) -> Any:
 
 def _path_point(path: Waypoints, k: int) -> Any:
     transform = Transform()
-    _fill(path.positions[k], transform.translation, transform.rotation)
+    fill(path.positions[k], transform.translation, transform.rotation)
     point = MultiDOFJointTrajectoryPoint(
         transforms=[transform], time_from_start=_duration(path.times[k])
     )
     for field, array in (("velocities", path.velocities), ("accelerations", path.accelerations)):
         if array is not None:
             twist = Twist()
-            _fill(array[k], twist.linear, twist.angular)
+            fill(array[k], twist.linear, twist.angular)
             setattr(point, field, [twist])
     return point
 
@@ -143,7 +143,7 @@ def _numbers(*parts: Any) -> list[float]:
     return [getattr(part, axis) for part in parts for axis in _axes(part)]
 
 
-def _fill(values: Array, *parts: Any) -> None:
+def fill(values: Array, *parts: Any) -> None:
     places = [(part, axis) for part in parts for axis in _axes(part)]
     for (part, axis), value in zip(places, values.tolist(), strict=True):
         setattr(part, axis, float(value))

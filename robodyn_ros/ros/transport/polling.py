@@ -20,15 +20,17 @@ class _Unserved(CallbackGroup):  # type: ignore[misc]
 
 
 class Inbox:
-    """Subscribes to topics of one type on a node, whose executor leaves them alone."""
+    """Subscribes to topics on a node, whose executor leaves them alone. `kind` is the type of all,
+    or a list with that of each."""
 
     def __init__(self, node: Any, kind: Any, topics: Sequence[str], profile: Any) -> None:
-        self._node, self._kind, group = node, kind, _Unserved()
+        self._node, self._depth, group = node, profile.depth, _Unserved()
+        self._kinds = kind if isinstance(kind, list) else [kind] * len(topics)
         self._subscriptions = [
             node.create_subscription(
-                kind, topic, lambda _: None, profile, callback_group=group, raw=True
+                each, topic, lambda _: None, profile, callback_group=group, raw=True
             )
-            for topic in topics
+            for each, topic in zip(self._kinds, topics, strict=True)
         ]
         self._handles = [subscription.handle for subscription in self._subscriptions]
         self._waiting = rclpy_implementation.WaitSet(
@@ -44,16 +46,26 @@ class Inbox:
         waiting.wait(int(timeout * 1e9))
 
     def take(self, topic: int = 0) -> bytes | None:
-        taken = self._handles[topic].take_message(self._kind, True)
+        taken = self._handles[topic].take_message(self._kinds[topic], True)
         return taken[0] if taken else None
+
+    def waiting(self) -> list[tuple[int, bytes]]:
+        """The messages that have come, each with its topic's index, as they were sent."""
+        found: list[tuple[int, int, int, bytes]] = []
+        for topic in range(len(self._handles)):
+            for _ in range(self._depth):
+                if not (taken := self.take_timed(topic)):
+                    break
+                found.append((taken[1], len(found), topic, taken[0]))
+        return [x[2:] for x in sorted(found)]
 
     def close(self) -> None:
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
 
-    def take_timed(self) -> tuple[bytes, int] | None:
+    def take_timed(self, topic: int = 0) -> tuple[bytes, int] | None:
         """With the system time at which it was sent, in ns, or 0 if that is not known."""
-        taken = self._handles[0].take_message(self._kind, True)
+        taken = self._handles[topic].take_message(self._kinds[topic], True)
         return (taken[0], taken[1].get("source_timestamp") or 0) if taken else None
 
 

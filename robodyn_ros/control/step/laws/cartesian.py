@@ -34,7 +34,7 @@ def comply(s: StepInputs, tool: ToolSettings, wrench: Scalars, memory: Yielding)
     shift = X_ref.translation - X.translation
     turn = rotation.log(rotation.quaternion_of(X_ref.rotation @ X.rotation.T))
     pressed = press(s, tool, stiffness[0], shift, V.linear, felt.linear, memory)
-    n = pressed.direction
+    n, memory.error = pressed.direction, [*pressed.error, *turn]
 
     def across(m: Motion) -> Motion:
         return Motion(m.linear - n * n.dot(m.linear), m.angular)

@@ -1,0 +1,164 @@
+"""Where the reference should be by now, and how fast that point moves.
+
+The aim runs straight from one target to the next. A chunk's future is known, so it is read ahead by
+the delay of a filter, which then takes out its noise and blends it with the last one without lag.
+"""
+
+from math import tau
+from typing import NamedTuple
+
+from ....scalar import (
+    Scalar,
+    Scalars,
+    clip,
+    dot,
+    either,
+    equals,
+    less,
+    maximum,
+    minimum,
+    nearest_integer,
+    sqrt,
+    when,
+    where,
+    where_each,
+)
+from ....spatial import Motion, Vector
+from ..context import Context
+from ..laws.force import shortened
+from .records import Kind
+from .tool import Tool, moved, pose_error, spin_of
+
+_STAGE = 0.023  # s, of each of three. The rest of the servo makes up for just their rounding.
+_FORWARD = 0.84  # of a single target's velocity: the lag that this leaves shortens a stop
+_OVERRUN = 0.062  # s at its velocity by which the reference may pass the last target
+_FARTHEST = 0.5  # of the arm's length, and in rad
+_STRAYING = 0.1  # s at a twist's own speed by which the tool is led back to its line
+
+
+class Wish(NamedTuple):
+    """Of the joints or of the tool. The part that is not meant is zero."""
+
+    joints: Scalars
+    tool: Motion
+
+
+class Heading(NamedTuple):
+    error: Wish
+    velocity: Wish
+    horizon: Scalar  # s at that velocity in which it must be possible to stop
+
+
+def heading_of(c: Context, tool: Tool, h: Scalar) -> Heading:
+    """Moves the aim on by `h`."""
+    servo, settings, n = c.state.servo, c.settings.servo, len(c.structure.joints)
+    target, aim = servo.target, servo.aim
+    for _ in when(servo.begins):
+        _begin(c, tool)
+    for _ in when(either(equals(target.kind, Kind.JOINTS), equals(target.kind, Kind.POSE))):
+        _read_rows(c)
+    values, rates = _advance(c, h)
+    by_joints, by_pose = equals(target.kind, Kind.JOINTS), equals(target.kind, Kind.POSE)
+    by_twist, fresh = equals(target.kind, Kind.TWIST), less(servo.time, servo.arrivals.due)
+    given = [fresh * settings.scaling * x for x in servo.arrivals.newest]
+    twist = tool.oriented(Motion.of(given[:6]), target.in_tool_axes) * by_twist
+
+    forward = where(either(target.chunk, target.punctual), 1.0, _FORWARD)
+    jogging = equals(target.kind, Kind.VELOCITY)
+    errors = [by_joints * (x - q) for x, q in zip(values[:n], servo.q, strict=True)]
+    speeds = [by_joints * forward * rates[k] + jogging * given[k] for k in range(n)]
+    error = pose_error(values[:7], tool.pose) * (by_pose + by_twist)
+    error = Motion(
+        shortened(error.linear, _FARTHEST * settings.length), shortened(error.angular, _FARTHEST)
+    )
+    for _ in when(by_twist):
+        across = _across(error, twist, settings.length)
+        aim.next = aim.values = [*moved(tool.pose, across), *aim.values[7:]]
+    error = Motion.of(where_each(by_twist, [*_across(error, twist, settings.length)], [*error]))
+    motion = Motion(Vector(*rates[:3]), spin_of(values[3:7], rates[3:7])) * (by_pose * forward)
+
+    last = c.targets.at((target.rows - 1.0) * (1 + len(values)) * target.chunk).read(0)
+    known = target.chunk * maximum(aim.zero + last - servo.time, 0.0)
+    endless = either(jogging, by_twist, target.punctual * (1.0 - target.chunk))
+    horizon = where(endless, 1e3, _OVERRUN + known)
+    return Heading(Wish(errors, error), Wish(speeds, motion + twist), horizon)
+
+
+def _begin(c: Context, tool: Tool) -> None:
+    """From the reference, as if the filter had followed it."""
+    servo, aim = c.state.servo, c.state.servo.aim
+    of_tool, size = less(Kind.JOINTS, servo.target.kind), len(aim.values)
+    soon = moved(tool.pose, tool.velocity(servo.v) * _STAGE)
+
+    def chosen(pose: Scalars, joints: Scalars) -> Scalars:
+        return where_each(of_tool, *([*x, *[0.0] * (size - len(x))] for x in (pose, joints)))
+
+    start = chosen(tool.pose, servo.q)
+    gain = chosen(
+        [x - y for x, y in zip(soon, tool.pose, strict=True)], [_STAGE * v for v in servo.v]
+    )
+    ahead = [
+        [x + servo.target.chunk * k * y for x, y in zip(start, gain, strict=True)]
+        for k in (3, 2, 1)
+    ]
+    aim.next = aim.values = ahead[0]
+    for stage, values in zip(aim.stages, [*ahead[1:], start], strict=True):
+        stage.values = values
+    aim.next_time = aim.time = _look_ahead(c) - 1e-6
+    servo.begins = 0.0
+
+
+def _look_ahead(c: Context) -> Scalar:
+    return c.state.servo.time + c.state.servo.target.chunk * (3 * _STAGE)
+
+
+def _read_rows(c: Context) -> None:
+    target, aim, settings = c.state.servo.target, c.state.servo.aim, c.settings.servo
+
+    def passed() -> Scalar:
+        return less(aim.rows + 0.5, target.rows) * (1.0 - less(_look_ahead(c), aim.next_time))
+
+    for _ in c.as_long_as(passed):
+        last = aim.next
+        row = c.targets.at(aim.rows * (1 + len(last)))
+        time, *values = (row.read(k) for k in range(1 + len(last)))
+        joints, pose = [*values], [*values]
+        for k, (i, joint) in enumerate(zip(c.structure.joints, c.settings.joints, strict=True)):
+            x = values[k] + c.state.stream.turns[k]
+            if c.model.bodies[i].continuous:
+                x -= settings.nearest_turn * tau * nearest_integer((x - last[k]) / tau)
+            joints[k] = clip(x, joint.lower, joint.upper)
+        place = shortened(Vector(*values[:3]), 2.0 * settings.reach)
+        sign = 1.0 - 2.0 * less(dot(values[3:7], last[3:7]), 0.0)
+        pose[:3] = [clip(*x) for x in zip(place, settings.lower, settings.upper, strict=True)]
+        pose[3:7] = [sign * x for x in values[3:7]]
+        aim.values, aim.time = last, aim.next_time
+        aim.next = where_each(equals(target.kind, Kind.POSE), pose, joints)
+        aim.next_time, aim.rows = aim.zero + time, aim.rows + 1.0
+
+
+def _advance(c: Context, h: Scalar) -> tuple[Scalars, Scalars]:
+    aim, chunk, time = c.state.servo.aim, c.state.servo.target.chunk, _look_ahead(c)
+    left = maximum(aim.next_time - time, 0.0)
+    pace = less(0.0, left) / maximum(aim.next_time - aim.time, 1e-6)
+    rates = [(x - y) * pace for x, y in zip(aim.next, aim.values, strict=True)]
+    values = aim.values = [x - left * rate for x, rate in zip(aim.next, rates, strict=True)]
+    aim.time, smooth = time, values
+    for stage in aim.stages:
+        gaps = [x - y for x, y in zip(smooth, stage.values, strict=True)]
+        slopes = [x * (1.0 / (_STAGE + h)) for x in gaps]
+        # The tiny term keeps a stage that runs down to zero from slow, subnormal numbers.
+        smooth = [y + h * x + 1e-200 for x, y in zip(slopes, stage.values, strict=True)]
+        stage.values = smooth
+    return where_each(chunk, smooth, values), where_each(chunk, slopes, rates)
+
+
+def _across(error: Motion, twist: Motion, length: Scalar) -> Motion:
+    """A twist says nothing of how far to go, so only what strays from its line is an error."""
+
+    def product(a: Motion, b: Motion) -> Scalar:
+        return a.linear.dot(b.linear) + length * length * a.angular.dot(b.angular)
+
+    square = product(twist, twist)
+    across = error - twist * (product(error, twist) / (square + 1e-30))
+    return across * minimum(_STRAYING * sqrt(square / (product(across, across) + 1e-30)), 1.0)
