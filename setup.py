@@ -60,6 +60,7 @@ setup(
             "pytest<9",
             "pytest-xdist",
             "pin>=3",
+            "ruckig",
             "joblib",
             "playwright",
             *chain(*FEATURES.values()),

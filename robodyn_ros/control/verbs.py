@@ -59,12 +59,12 @@ class Verbs(ABC):
     def servo_joints(self, positions: ArrayLike, times: ArrayLike | None = None) -> None:
         """A target. With `times` in s from now, a chunk with a row for each."""
         due, size = _times(times), len(self.joint_names)
-        rows = finite(positions, "positions", (size,) if due is None else (len(due), size))
+        rows = _shaped(positions, "positions", (size,) if due is None else (len(due), size))
         self.aim(Target(Kind.JOINTS, rows.reshape(-1, size), due, self.joint_names))
 
     def servo_velocity(self, velocities: ArrayLike) -> None:
         """Of the joints, until the next target or servo.timeout."""
-        row = finite(velocities, "velocities", (len(self.joint_names),))
+        row = _shaped(velocities, "velocities", (len(self.joint_names),))
         self.aim(Target(Kind.VELOCITY, row[None], None, self.joint_names))
 
     def servo_pose(self, pose: ArrayLike, times: ArrayLike | None = None) -> None:
@@ -77,7 +77,15 @@ class Verbs(ABC):
 
     def servo_twist(self, twist: ArrayLike) -> None:
         """Of the tool, in the root's axes, until the next target or servo.timeout."""
-        self.aim(Target(Kind.TWIST, finite(twist, "twist", (6,))[None]))
+        self.aim(Target(Kind.TWIST, _shaped(twist, "twist", (6,))[None]))
+
+
+def _shaped(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Array:
+    """No size is too large for a target, which is clamped."""
+    array = as_floats(value, name)
+    if array.shape != shape:
+        raise ArgumentError(f"{name} must have the shape {shape}, not {array.shape}")
+    return array
 
 
 def _times(times: ArrayLike | None) -> Array | None:
@@ -89,9 +97,12 @@ def _pose(given: Array) -> Array:
         raise ArgumentError(f"pose must be 4x4 or have 7 numbers, not {given.shape}")
     if given.ndim == 1:
         return given
-    pose = pose_of(finite(given, "pose", (4, 4)))
-    if not np.abs(matrix_of(pose) - given).max() < _POSE_SLACK:
+    turn = given.copy()
+    turn[:3, 3] = 0.0
+    pose = pose_of(finite(turn, "pose", (4, 4)))
+    if not np.abs(matrix_of(pose) - turn).max() < _POSE_SLACK:
         raise ArgumentError(
             "the upper left 3x3 of pose must be a rotation, and its last row 0, 0, 0, 1"
         )
+    pose[:3] = given[:3, 3]
     return pose

@@ -15,6 +15,7 @@ from ....scalar import (
     either,
     equals,
     less,
+    magnitude,
     maximum,
     minimum,
     nearest_integer,
@@ -26,14 +27,15 @@ from ....scalar import (
 from ....spatial import Motion, Vector
 from ..context import Context
 from ..laws.force import shortened
-from .records import Kind
+from .records import BOUNDS, Kind, Limit
 from .tool import Tool, moved, pose_error, spin_of
 
 _STAGE = 0.023  # s, of each of three. The rest of the servo makes up for just their rounding.
-_FORWARD = 0.84  # of a single target's velocity: the lag that this leaves shortens a stop
-_OVERRUN = 0.062  # s at its velocity by which the reference may pass the last target
+_FORWARD = 0.85  # of a single target's velocity: the lag that this leaves shortens a stop
+_OVERRUN = 0.064  # s at its velocity by which the reference may pass the last target
 _FARTHEST = 0.5  # of the arm's length, and in rad
 _STRAYING = 0.1  # s at a twist's own speed by which the tool is led back to its line
+_SURFACES = Limit.WORKSPACE, Limit.CONTACT  # along which a twist may leave its line
 
 
 class Wish(NamedTuple):
@@ -71,10 +73,12 @@ def heading_of(c: Context, tool: Tool, h: Scalar) -> Heading:
     error = Motion(
         shortened(error.linear, _FARTHEST * settings.length), shortened(error.angular, _FARTHEST)
     )
+    sides = zip(BOUNDS, servo.bound_sides, strict=True)
+    sliding = either(*(magnitude(x) for limit, x in sides if limit in _SURFACES))
+    across = _across(error, twist, settings.length) * (1.0 - sliding)
     for _ in when(by_twist):
-        across = _across(error, twist, settings.length)
         aim.next = aim.values = [*moved(tool.pose, across), *aim.values[7:]]
-    error = Motion.of(where_each(by_twist, [*_across(error, twist, settings.length)], [*error]))
+    error = Motion.of(where_each(by_twist, [*across], [*error]))
     motion = Motion(Vector(*rates[:3]), spin_of(values[3:7], rates[3:7])) * (by_pose * forward)
 
     last = c.targets.at((target.rows - 1.0) * (1 + len(values)) * target.chunk).read(0)

@@ -30,8 +30,8 @@ WALL = 0.002  # m inside the workspace
 _SINGULAR = 0.1  # rad from a singularity
 _WEIGHT = 0.8  # of the effort limit, for gravity
 _SPRING, _TRACKING = 0.2, 0.5  # of the effort limit, and of the tracking error that is a fault
-_FORCE, _TRAVEL = 0.5, 0.8  # of hybrid.max_force and hybrid.travel
-_SLACK = 0.7  # of the leash, up to which it does not slow the reference
+_FORCE, _TRAVEL = 0.5, 0.8  # of the soft spring's greatest force, and of hybrid.travel
+SLACK = 0.7  # of the leash, up to which it does not slow the reference
 
 
 class Bound(NamedTuple):
@@ -107,7 +107,7 @@ def _leash(c: Context, tool: Tool, dynamics: Dynamics) -> Bound:
     row = [x * (stretch / (dot(errors, inertial) + 1e-30)) for x in inertial]
 
     soft, memory = settings.tool, state.yielding
-    shift = soft.max_shift * where(soft.regulating, _FORCE, 1.0)
+    shift = _FORCE * soft.max_shift
     parts = [
         (Vector(*memory.error[:3]), shift),
         (-Vector(*memory.offset), _TRAVEL * soft.travel),
@@ -118,4 +118,4 @@ def _leash(c: Context, tool: Tool, dynamics: Dynamics) -> Bound:
     pull = Force(pulls[0] + pulls[1], pulls[2]) * (1.0 / pulled)
     stretch = where(c.stiff, stretch, pulled)
     row = where_each(c.stiff, row, [column.dot(pull) for column in tool.jacobian])
-    return Bound(row, _FREE, 1.0 - stretch + 1e3 * maximum(_SLACK - stretch, 0.0))
+    return Bound(row, _FREE, 1.0 - stretch + 1e3 * maximum(SLACK - stretch, 0.0))

@@ -7,8 +7,8 @@ the acceleration that the jerk can take back in time.
 from ....scalar import Scalar, Scalars, clip, less, magnitude, maximum, minimum, sqrt, where
 from ..context import Context
 from ..settings import JointSettings
-from .dynamics import Dynamics, largest
-from .records import Limit
+from .dynamics import Dynamics
+from .records import Acting, Limit
 
 BANDWIDTH = 60.0  # rad/s
 LONGEST_ROUND = 0.0025  # s for which a jerk may hold
@@ -18,19 +18,14 @@ _SURE = 0.9  # of the limits, on which a last stop is planned
 
 
 def jerk_for(
-    c: Context, dynamics: Dynamics, wanted: Scalars
-) -> tuple[Scalars, list[tuple[Limit, Scalar]]]:
+    c: Context, dynamics: Dynamics, wanted: Scalars, momentum: Scalar
+) -> tuple[Scalars, Acting]:
     servo = c.state.servo
     gap = [x - v for x, v in zip(wanted, servo.v, strict=True)]
     load = dynamics.load(gap)
     eased = maximum(_QUICKEST + sqrt(load.second / (2.0 * _EASING)), 1.0 / BANDWIDTH)
     # A joint that is speeding up would go on doing so while the others' needs take all the jerk.
-    gains = [0.5 * dynamics.easing * a for a in servo.a]
-    rooms = [
-        maximum(joint.velocity - where(less(0.0, a), v, -v), 1e-9)
-        for joint, v, a in zip(c.settings.joints, servo.v, servo.a, strict=True)
-    ]
-    pace = clip((0.9 - largest(gains, rooms)) / 0.2, 0.0, 1.0) / maximum(eased, load.first)
+    pace = clip((0.9 - momentum) / 0.2, 0.0, 1.0) / maximum(eased, load.first)
     change = [x * pace - a for x, a in zip(gap, servo.a, strict=True)]
     sudden = dynamics.load(change)
     pace = 1.0 / maximum(sudden.second, _QUICKEST)

@@ -44,6 +44,9 @@ class Limit(IntEnum):
 BOUNDS = (*[Limit.WORKSPACE] * 3, Limit.SINGULARITY, Limit.EFFORT, Limit.CONTACT)  # see bounds.py
 
 
+Acting = list[tuple[Limit, Scalar]]  # with a flag for each
+
+
 class Target(Record):
     kind: Scalar
     rows: Scalar

@@ -21,13 +21,11 @@ from ....scalar import (
 from ..braking import FOREVER, await_rest
 from ..context import Context
 from .aim import heading_of
-from .bounds import bounds_of
 from .dynamics import Dynamics
 from .jerk import LONGEST_ROUND, integrated, jerk_for
 from .records import Kind, Limit
 from .tool import Tool
-from .velocity import velocity_for
-from .weights import Weights
+from .velocity import Steering
 
 _LONGEST_GAP = 0.25  # s that are made up for
 _REPORTED = 0.15  # s after a limit has acted: longer than from one report to the next
@@ -77,10 +75,10 @@ def _round(c: Context, h: Scalar) -> None:
         servo.speed * (1.0 - h / _SPEED_TIME), sqrt(dot(servo.v, servo.v) + 1e-30)
     )
 
-    tool, dynamics, weights = Tool(c, servo.q), Dynamics(c, servo.q, servo.v), Weights(c)
-    heading, bounds = heading_of(c, tool, h), bounds_of(c, tool, dynamics, weights)
-    servo.wanted, acting = velocity_for(c, heading, (tool, dynamics, weights), bounds, h)
-    servo.jerk, more = jerk_for(c, dynamics, servo.wanted)
+    tool, dynamics = Tool(c, servo.q), Dynamics(c, servo.q, servo.v)
+    steering = Steering(c, tool, dynamics)
+    servo.wanted, acting = steering.velocity(heading_of(c, tool, h), h)
+    servo.jerk, more = jerk_for(c, dynamics, servo.wanted, steering.momentum())
 
     is_rate = either(
         equals(servo.target.kind, Kind.VELOCITY), equals(servo.target.kind, Kind.TWIST)

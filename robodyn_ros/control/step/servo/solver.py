@@ -1,0 +1,116 @@
+"""Damped least squares for the joints' velocity, within the bounds.
+
+    minimise |J v - twist|² + damping |v - v0|²,  with each bound no faster than it can stop
+
+A stream of joints has no twist, and is v0 itself. The bounds that acted in the last round are
+taken as equations, and the result says which act in the next: one round of an active-set method.
+"""
+
+from ....scalar import (
+    Scalar,
+    Scalars,
+    clip,
+    dot,
+    either,
+    less,
+    magnitude,
+    maximum,
+    subroutine,
+    where,
+    where_each,
+)
+from ....spatial.factorisation import Factorisation
+from ..context import Context, greatest
+from .aim import Wish
+from .bounds import Bound
+from .records import BOUNDS, Acting, Kind, Limit
+from .tool import Tool
+from .weights import Weights
+
+_DAMPING, _LEAST_DAMPING = 0.3, 1e-3  # times the shortfall, and in lengths of the arm
+_RETREAT = 0.5  # of the recent speed, at which a bound that was passed is regained
+_OFF = 1e12
+
+
+class Solver:
+    def __init__(self, c: Context, tool: Tool, weights: Weights, bounds: list[Bound]) -> None:
+        self._c, self._weights, self._bounds = c, weights, bounds
+        servo, size = c.state.servo, c.settings.servo.length
+        self.of_tool = of_tool = less(Kind.JOINTS, servo.target.kind)
+        least = _LEAST_DAMPING * weights.turning * size
+        damping = least * least + _DAMPING * size * servo.shortfall
+        rows, sides = [*tool.rows, *(bound.row for bound in bounds)], servo.bound_sides
+        free = [1.0 - magnitude(side) for side in servo.joint_sides]
+        gram = weights.gram(rows, free)
+        for k, weight in enumerate(weights.task):
+            gram[k][k] += where(of_tool, damping / (weight * weight), _OFF)
+        firm = 1e-7 * damping / (size * size) + 1e-11
+        for k, (bound, side) in enumerate(zip(bounds, sides, strict=True), 6):
+            square = dot(bound.row, weights.spread(bound.row)) + 1e-9
+            gram[k][k] += square * where(magnitude(side), firm, _OFF)
+        factors = Factorisation(gram)
+
+        @subroutine
+        def solve(v0: Scalars, held: Scalars, wanted: Scalars) -> Scalars:
+            start = [where(*x) for x in zip(free, v0, held, strict=True)]
+            forces = factors.solve(
+                [x - dot(row, start) for x, row in zip(wanted, rows, strict=True)]
+            )
+            pulls = weights.spread([dot(column, forces) for column in zip(*rows, strict=True)])
+            unheld = [x + y for x, y in zip(v0, pulls, strict=True)]
+            v = [where(*x) for x in zip(free, unheld, held, strict=True)]
+            return [*v, *unheld, *forces[6:]]
+
+        self._solve = solve
+
+    def free_part(self, wish: Wish) -> Scalars:
+        """What is left of it along the bounds that act."""
+        n = len(wish.joints)
+        return self._solve(wish.joints, [0.0] * n, [*wish.tool, *[0.0] * len(BOUNDS)])[:n]
+
+    def bounded(self, wish: Wish, pace: Scalar) -> tuple[Scalars, Acting]:
+        """`pace` is one over the time to stop."""
+        c, weights, bounds = self._c, self._weights, self._bounds
+        servo, n = c.state.servo, len(wish.joints)
+
+        def speeds(below: Scalar, above: Scalar) -> tuple[Scalar, Scalar]:
+            return -pace * maximum(below, 0.0), pace * maximum(above, 0.0)
+
+        def at_side(side: Scalar, low: Scalar, high: Scalar) -> Scalar:
+            return less(side, 0.0) * low + less(0.0, side) * high
+
+        def side_of(x: Scalar, low: Scalar, high: Scalar) -> Scalar:
+            return less(high + 1e-9, x) - less(x, low - 1e-9)
+
+        ranges = [
+            speeds(q - x.lower - x.servo.margin, x.upper - x.servo.margin - q)
+            for q, x in zip(servo.q, c.settings.joints, strict=True)
+        ]
+        spans, before = [speeds(x.below, x.above) for x in bounds], servo.joint_sides
+        held = [at_side(side, *x) for side, x in zip(before, ranges, strict=True)]
+        wanted = [at_side(side, *x) for side, x in zip(servo.bound_sides, spans, strict=True)]
+        solved = self._solve(wish.joints, held, [*wish.tool, *wanted])
+        v, unheld, forces = solved[:n], solved[n : 2 * n], solved[2 * n :]
+
+        joint_sides = [side_of(x, *y) for x, y in zip(unheld, ranges, strict=True)]
+        sides = [
+            where(magnitude(old), old * less(old * force, 0.0), side_of(dot(bound.row, v), *span))
+            for old, force, bound, span in zip(
+                servo.bound_sides, forces, bounds, spans, strict=True
+            )
+        ]
+        # A bound that should not have acted has pulled the arm toward itself.
+        pairs = zip([*before, *servo.bound_sides], [*joint_sides, *sides], strict=True)
+        pulled = either(*(magnitude(old) * magnitude(old - new) for old, new in pairs))
+        servo.joint_sides, servo.bound_sides = joint_sides, sides
+        for bound in bounds:
+            size = weights.size(bound.row)
+            back = (maximum(-bound.below, 0.0) - maximum(-bound.above, 0.0)) * pace / size
+            back = clip(back, -_RETREAT * servo.speed, _RETREAT * servo.speed) / size
+            v = [x + back * y for x, y in zip(v, weights.spread(bound.row), strict=True)]
+        v = where_each(pulled, [0.98 * x for x in servo.wanted], v)
+
+        limited, joint, _ = greatest([*map(magnitude, joint_sides)], joint_sides)
+        servo.limited_joint = where(limited, joint, servo.limited_joint)
+        acting = [(Limit.POSITION, limited), *zip(BOUNDS, map(magnitude, sides), strict=True)]
+        return [clip(x, *y) for x, y in zip(v, ranges, strict=True)], acting
