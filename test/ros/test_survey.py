@@ -6,7 +6,7 @@ from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.logs.cdr import Reading
 from robodyn_ros.parameters.arm import described_arm
 from robodyn_ros.parameters.declarations import parse
-from robodyn_ros.ros.tools.live_check import Hearing, survey
+from robodyn_ros.ros.tools.live_check import Hearing, live_check
 
 SETTINGS = parse(ControllerSettings, PANDA)
 ARM = described_arm(SETTINGS)
@@ -19,7 +19,7 @@ def surveyed(efforts=GRAVITY, names=ARM.names, q=Q, period=1e-3, publishers=("/d
         (k * period, Reading(round(k * period * 1e9), names, q.tolist(), [0.0] * 7, efforts))
         for k in range(100)
     ]
-    return survey(Hearing(ARM, SETTINGS, "/joint_states", states, list(publishers)))
+    return live_check(Hearing(ARM, SETTINGS, "/joint_states", states, list(publishers)))
 
 
 def test_a_sound_robot_has_no_problem():
