@@ -6,12 +6,13 @@ An entry is named by all that went into it, with this package's source, so none 
 import dataclasses
 import hashlib
 import os
+import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 
@@ -35,19 +36,56 @@ def enabled() -> bool:
 
 def remembered(key: str, make: Callable[[], bytes]) -> bytes:
     """What `make` gave for this key in any process. Call it only if `enabled()`."""
-    name = hashlib.sha256(_version() + key.encode()).hexdigest()
-    path = Path(os.environ[VARIABLE], name)
-    with _locked(path):
-        with suppress(OSError):
-            stored = path.read_bytes()
-            if stored[:_SEAL] == _seal(path, stored[_SEAL:]):
-                return stored[_SEAL:]
-        content = make()
-        with suppress(OSError):  # a full disk only costs time
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                file.write(_seal(path, content) + content)
-            os.replace(file.name, path)
-        return content
+    return remembered_parts(key, lambda _: make(), 1)[0]
+
+
+def remembered_parts(key: str, make: Callable[[int], bytes], count: int) -> list[bytes]:
+    """As `remembered`, for `make(0)`, `make(1)` and so on. Processes share the work.
+
+    Each passes over the parts that another is making, and waits for those at the end.
+    """
+    name, parts = hashlib.sha256(_version() + key.encode()).hexdigest(), dict[int, bytes]()
+    for wait in False, True:
+        for number in sorted({*range(count)} - parts.keys()):
+            path = Path(os.environ[VARIABLE], f"{name}-{number}")
+            with _turn_at(path, wait=wait) as ours:
+                if ours:
+                    parts[number] = _entry(path, partial(make, number))
+    return [parts[number] for number in range(count)]
+
+
+def _entry(path: Path, make: Callable[[], bytes]) -> bytes:
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if stored[:_SEAL] == _seal(path, stored[_SEAL:]):
+            return stored[_SEAL:]
+    content = make()
+    with suppress(OSError):  # a full disk only costs time
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(_seal(path, content) + content)
+        os.replace(file.name, path)
+    return content
+
+
+class Interim:
+    """A cache for this process and those that it forks, unless the user has named one."""
+
+    def __init__(self) -> None:
+        self._folder: str | None = None
+        if not os.environ.get(VARIABLE):
+            with suppress(OSError):  # then each compiles for itself
+                self._folder = os.environ[VARIABLE] = tempfile.mkdtemp(prefix="robodyn-kernels-")
+
+    def leave(self) -> None:
+        """This process goes on without it."""
+        if self._folder:
+            os.environ.pop(VARIABLE, None)
+
+    def remove(self) -> None:
+        """When the others have left."""
+        self.leave()
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def key_of(value: object) -> str | None:
@@ -93,13 +131,17 @@ def _seal(path: Path, content: bytes) -> bytes:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """A node and its loop want the same entry at the same time. One waits for the other's."""
+def _turn_at(path: Path, *, wait: bool) -> Iterator[bool]:
+    """False if another process is at this entry. Where there are no locks, each has its turn."""
     import fcntl
 
     with ExitStack() as stack:
-        with suppress(OSError):
+        try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file = stack.enter_context(path.with_suffix(".lock").open("wb"))
             # Unlike flock's, this lock does not pass to a child that is forked meanwhile.
-            fcntl.lockf(stack.enter_context(path.with_suffix(".lock").open("wb")), fcntl.LOCK_EX)
-        yield
+            fcntl.lockf(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            ours = True
+        except OSError:
+            ours = wait
+        yield ours

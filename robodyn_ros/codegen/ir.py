@@ -19,9 +19,12 @@ _PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
 
 
-def module(program: Program, lanes: int) -> str:
-    """Lanes are the program's columns if it has any, and otherwise rows of a batch."""
-    return _Module(program, lanes).text()
+def modules(program: Program, lanes: int, parts: int = 0) -> list[str]:
+    """That many modules of pieces, and then the one of `body`. With no parts, that has the pieces.
+
+    Lanes are the program's columns if it has any, and otherwise rows of a batch.
+    """
+    return _Module(program, lanes).texts(parts)
 
 
 def _cut(block: Block) -> list[Block]:
@@ -80,7 +83,7 @@ class _Module:
             elif node[0] == "variable" or (node[0] not in LEAVES and index not in own):
                 yield index
 
-    def text(self) -> str:
+    def texts(self, parts: int) -> list[str]:
         functions = [
             f"define void {name}({_PIECE_PARAMETERS}) nounwind {{\n{_Piece(self, piece).text()}\n}}"
             for piece, name in self._names.items()
@@ -89,7 +92,11 @@ class _Module:
         values = ", ".join(f"double {literal(value)}" for value in self.constants)
         table = f"@table = global [{len(self.constants)} x double] [{values}], align 64"
         heap = "declare double* @malloc(i64)\ndeclare void @free(double*)"
-        return "\n".join([declarations(self.lanes), heap, table, *functions, driver])
+        head = declarations(self.lanes)
+        apart = ["\n".join([head, *functions[k::parts]]) for k in range(parts)]
+        if parts:
+            functions = [f"declare void {x}({_PIECE_PARAMETERS})" for x in self._names.values()]
+        return [*apart, "\n".join([head, heap, table, *functions, driver])]
 
     def _driver(self) -> str:
         code = Instructions(self.lanes, self.constants)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import platform
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import cache
@@ -45,38 +45,60 @@ def define_symbol(name: str, address: int) -> None:
     _binding().add_symbol(name, address)
 
 
-def _engine(text: str, optimise: bool) -> Any:
+def _engine(text: str, optimise: bool, objects: Sequence[bytes] = ()) -> Any:
     llvm = _binding()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
         cpu=llvm.get_host_cpu_name(), features=_features(), opt=int(optimise), jit=True
     )
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(text, llvm.create_context()), machine)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, llvm.create_context()), machine)
+    for code in objects:
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    return engine
 
 
-def _object_code(text: str, optimise: bool) -> bytes:
+def _object_code(text: str, optimise: bool, callees: Sequence[bytes] = ()) -> bytes:
     """From an engine, so that it is the very code that runs without the cache."""
     codes: list[bytes] = []
-    with _engine(text, optimise) as engine:
+    with _engine(text, optimise, callees) as engine:
         engine.set_object_cache(lambda _, code: codes.append(code))
         engine.finalize_object()
     return codes[0]
 
 
+def _shared_code(
+    source: object, write: Callable[[int], Sequence[str]], parts: int, optimise: bool
+) -> list[bytes]:
+    llvm, texts = _binding(), functools.cache(lambda: write(parts))
+    host = llvm.llvm_version_info, llvm.get_process_triple(), llvm.get_host_cpu_name(), _features()
+    key = repr((host, optimise, parts, source))
+
+    def part(number: int) -> bytes:
+        """Also by its text, which has no constants, and so serves arms of other dimensions."""
+        text = texts()[number]
+        return cache.remembered(f"{host} {optimise} {text}", lambda: _object_code(text, optimise))
+
+    codes = cache.remembered_parts(f"parts of {key}", part, parts)
+    return [*codes, cache.remembered(key, lambda: _object_code(texts()[-1], optimise, codes))]
+
+
 class MachineCode:
     """A compiled module. Its addresses are valid while this object lives."""
 
-    def __init__(self, source: object, write: Callable[[], str], *, optimise: bool = True) -> None:
-        """`write` gives the IR, which must follow from what `repr(source)` shows."""
+    def __init__(
+        self,
+        source: object,
+        write: Callable[[int], Sequence[str]],
+        *,
+        parts: int = 0,
+        optimise: bool = True,
+    ) -> None:
+        """`write(n)` gives the IR, which must follow from what `repr(source)` shows: n modules that
+        stand alone, and then one that calls them. Processes with one cache share out `parts`."""
         with LOCK:
             if not cache.enabled():
-                self._engine = _engine(write(), optimise)
+                self._engine = _engine(write(0)[0], optimise)
             else:
-                llvm = _binding()
-                host = llvm.llvm_version_info, llvm.get_process_triple(), llvm.get_host_cpu_name()
-                key = repr((host, _features(), optimise, source))
-                code = cache.remembered(key, lambda: _object_code(write(), optimise))
-                self._engine = _engine("", optimise)
-                self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+                self._engine = _engine("", optimise, _shared_code(source, write, parts, optimise))
             self._engine.finalize_object()
 
     def address(self, function: str) -> int:

@@ -16,6 +16,7 @@ from .program import Program
 
 _QUICK_BUILD = 260_000  # operations past which code is built five times sooner, and runs slower
 _TWO_BUILDS = 130_000  # operations past which a batch runs the code of single calls
+_PART, _MOST_PARTS = 2000, 16  # operations that a process claims of a build that it shares
 _SHARE = 10_000  # operations that a thread claims at a time
 _THREAD = 100_000  # operations that make one more thread worth waking
 _PARAMETERS, _ROWS, _STATUS, _OPERANDS = 2, 5, 24, 25  # fields of the job of batch.ll
@@ -53,9 +54,9 @@ class NativeCode:
         self._batch: _Batch | None = None
 
     def _build(self, lanes: int) -> jit.MachineCode:
-        source = self._program, lanes
-        write = partial(ir.module, *source)
-        return jit.MachineCode(source, write, optimise=self._operations < _QUICK_BUILD)
+        source, optimise = (self._program, lanes), self._operations < _QUICK_BUILD
+        parts = min(round(self._operations / _PART), _MOST_PARTS)
+        return jit.MachineCode(source, partial(ir.modules, *source), parts=parts, optimise=optimise)
 
     def bind(self, parameters: Array) -> Callable[..., Any]:
         return self.entry(parameters, partial(self._convert, parameters))

@@ -45,7 +45,7 @@ def _immortal(value: Any) -> Any:
 def compiled(file: str, **values: object) -> jit.MachineCode:
     template = Template((Path(__file__).parent / file).read_text(encoding="ascii"))
     text = template.substitute(values, MAX_ARRAYS=MAX_ARRAYS)
-    code = jit.MachineCode(text, lambda: text)
+    code = jit.MachineCode(text, lambda _: [text])
     _immortal(code)
     return code
 

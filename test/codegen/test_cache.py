@@ -19,7 +19,7 @@ PACKAGE = Path(rd.__file__).parent
 PROGRAM = """
 import sys, json, robodyn_ros as rd
 robot, stages = rd.load("two_link"), set()
-watched = {("program.py", "trace"), ("ir.py", "module")}
+watched = {("program.py", "trace"), ("ir.py", "modules")}
 def watch(frame, *_):
     if (frame.f_code.co_filename.rpartition("/")[2], frame.f_code.co_name) in watched:
         stages.add(frame.f_code.co_name)
@@ -28,7 +28,7 @@ tau = robot.inverse_dynamics([0.1, 0.2], [0.3, 0.4], [0.5, 0.6]).tolist()
 rows = robot.inverse_dynamics([[0.1, 0.2]] * 9, [0.3, 0.4], [0.5, 0.6]).tolist()
 print(json.dumps([[tau, rows], sorted(stages)]))
 """
-BUILT = ["module", "trace"]
+BUILT = ["modules", "trace"]
 
 
 def start(folder, before="", package=PACKAGE):

@@ -78,7 +78,7 @@ def test_the_code_does_not_grow_with_the_columns():
     def program(columns):
         return trace(lambda _, x, k: [[x[0] * k]], {"x": (1,)}, [(1, columns)], columns=columns)
 
-    few, many = (ir.module(program(columns), 4).count("\n") for columns in (9, 301))
+    few, many = (ir.modules(program(columns), 4)[0].count("\n") for columns in (9, 301))
     assert few == many
     assert Kernel(program(301), "llvm").bind()([2.0])[0].tolist() == [*range(0, 602, 2)]
 
