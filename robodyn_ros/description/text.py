@@ -2,13 +2,11 @@
 
 from json import detect_encoding
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from ..errors import DescriptionError
 from .capacity import MAX_BYTES, TOO_LARGE
-
-if TYPE_CHECKING:
-    from bs4.dammit import UnicodeDammit
 
 
 def read_file(path: Path) -> str:
@@ -29,16 +27,12 @@ def read_file(path: Path) -> str:
 def as_text(data: str | bytes, file: str) -> str:
     if len(data) > MAX_BYTES:
         raise DescriptionError(f"{file}: {TOO_LARGE}")
-    if isinstance(data, bytes) and data.isascii() and b"\0" not in data:
-        data = data.decode()
     text = data if isinstance(data, str) else decoded(data).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decoded(data: bytes) -> "UnicodeDammit":
+def decoded(data: bytes) -> UnicodeDammit:
     """The order is fixed, since a statistical detector misreads a file with a few accents."""
-    from bs4.dammit import EncodingDetector, UnicodeDammit  # a tenth of a node's start
-
     declared = EncodingDetector.find_declared_encoding(data) or "cp1252"
     order = [detect_encoding(data), declared, "cp1252", "latin-1"]
     # Real UTF-16 is known by its bytes, so a declaration of it is one that an editor has left.
