@@ -1,7 +1,8 @@
 """The executables of the two nodes."""
 
+import gc
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from textwrap import fill
@@ -28,15 +29,28 @@ def _run(node: str, settings: type) -> int:
         if words[:1] in (["-h"], ["--help"]):
             print(_usage(program, settings, getattr(interface, node.upper())))
             return 0
-        require_ros()
-        from ..ros.transport.running import Process, Stopped
+        gc.disable()  # until the modules are loaded, which it would slow by a tenth
+        if node == "controller":
+            from ..ros.controller.forking import ForkedLoop
 
-        run: Callable[[Process], None] = import_module(f"..ros.{node}.node", __package__).run
-        with Process(words) as process, suppress(Stopped):
-            run(process)
+            with ForkedLoop() as loop:
+                _serve(node, words, loop)
+        else:
+            _serve(node, words)
         return 0
 
     return reporting(program, work)
+
+
+def _serve(node: str, words: Sequence[str], *more: object) -> None:
+    require_ros()
+    from ..ros.transport.running import Process, Stopped
+
+    run = import_module(f"..ros.{node}.node", __package__).run
+    gc.freeze()
+    gc.enable()
+    with Process(words) as process, suppress(Stopped):
+        run(process, *more)
 
 
 def _usage(program: str, settings: type, ends: Sequence[interface.End]) -> str:

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 import robodyn_ros as rd
-from robodyn_ros.codegen import cache
+from robodyn_ros import scalar
+from robodyn_ros.codegen import Kernel, cache, jit, trace
 from robodyn_ros.robot import recipes
 
 PACKAGE = Path(rd.__file__).parent
@@ -66,6 +67,41 @@ def test_other_source_takes_no_entry_and_source_edited_meanwhile_leaves_none(tmp
     assert sorted(folder.iterdir()) == entries
     assert outcome(start(folder, package=package)) == [torques, BUILT]
     assert len([*folder.iterdir()]) == 2 * len(entries)
+
+
+def test_a_part_that_another_process_is_making_is_passed_over_and_then_taken(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROBODYN_CACHE", str(tmp_path))
+    code = "from robodyn_ros.codegen.cache import remembered_parts\n"
+    code += "remembered_parts('key', lambda _: input('begun\\n').encode(), 1)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([sys.executable, "-uc", code], cwd=PACKAGE.parent, **pipes) as other:
+        assert other.stdout.readline() == b"begun\n"
+
+        def make(number):
+            if number == 2:
+                other.stdin.write(b"theirs\n")
+            return b"ours"
+
+        assert cache.remembered_parts("key", make, 3) == [b"theirs", b"ours", b"ours"]
+
+
+def test_programs_that_differ_in_their_constants_share_all_parts(tmp_path, monkeypatch):
+    def kernel(gain):
+        def function(_, x):
+            for k in range(2000):
+                x = [x[1], gain * scalar.sin(x[0]) + 1e-3 * k]
+            return [x]
+
+        return Kernel(trace(function, {"x": (2,)}, [(2,)]), "llvm").bind()
+
+    monkeypatch.setenv("ROBODYN_CACHE", "")
+    wanted = [kernel(gain)([0.1, 0.2]).tolist() for gain in (0.3456, 0.4567)]
+    monkeypatch.setenv("ROBODYN_CACHE", str(tmp_path))
+    built, build = [], jit._object_code
+    monkeypatch.setattr(jit, "_object_code", lambda *given: built.append(given) or build(*given))
+    assert kernel(0.3456)([0.1, 0.2]).tolist() == wanted[0] and len(built) > 2
+    built.clear()
+    assert kernel(0.4567)([0.1, 0.2]).tolist() == wanted[1] != wanted[0] and len(built) == 1
 
 
 def test_a_damaged_or_misplaced_entry_is_made_anew(tmp_path, monkeypatch):

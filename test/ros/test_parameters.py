@@ -1,6 +1,7 @@
 import os
 import re
 from functools import partial
+from pathlib import Path
 
 import pytest
 from motions import PANDA
@@ -29,13 +30,24 @@ SOUND = {**PANDA, "robot_adds_gravity": False}
         ("simulator", {**PANDA, "initial_positions": 9}, "outside its range"),
     ],
 )
-def test_bad_parameters_stop_a_node_with_one_message(client, program, values, cause):
+def test_bad_parameters_stop_a_node_with_one_message(client, tmp_path, program, values, cause):
+    client.domain.environment |= {"ROBODYN_CACHE": "", "TMPDIR": str(tmp_path)}
     child = client.start(program, values)
     assert child.process.wait(60) == 1
     (line,) = child.log.splitlines()
     assert cause in line
     with pytest.raises(ProcessLookupError):
         os.killpg(child.process.pid, 0)
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_node_and_its_loop_share_kernels_only_while_they_start(client, tmp_path):
+    client.domain.environment |= {"ROBODYN_CACHE": "", "TMPDIR": str(tmp_path)}
+    client.start("controller", {**SOUND, "urdf": "two_link"})
+    client.until(lambda: any(tmp_path.glob("robodyn-kernels-*/*")), "a kernel")
+    loop = client.report(CONTROLLER)["loop_pid"]
+    assert not any(tmp_path.iterdir())
+    assert Path(f"/proc/{loop}/comm").read_text() == "robodyn_loop\n"
 
 
 def test_parameters_are_described_and_bad_changes_are_rejected(client, robodyn):

@@ -1,6 +1,5 @@
-"""The node's end of the loop: starts it, asks it, and stands in for it if it dies."""
+"""The node's end of the loop: assigns it, asks it, and stands in for it if it dies."""
 
-import subprocess
 import sys
 import threading
 from array import array
@@ -15,8 +14,8 @@ from ...control.step.codes import Ask, Cause
 from ...errors import RobodynError
 from ...parameters.arm import Arm
 from ..transport.running import Process
-from ..transport.udp import QUIET, loop_environment
 from .channel import Channel, Closed, channel_pair
+from .forking import ForkedLoop
 from .loop import FINISHED, Answer, Assignment, Loop
 
 _HUNG, _HUNG_IN_SIMULATION = 0.25, 10.0  # s without an answer
@@ -27,19 +26,11 @@ _STEP_TIMES = 10_000
 
 
 class LoopHandle:
-    def __init__(self, process: Process) -> None:
-        """Starts the process at once, so that it loads while the node does."""
+    def __init__(self, process: Process, child: ForkedLoop) -> None:
         sys.setswitchinterval(2e-4)  # planning must give way to a stop, and to a stand-in
-        ours, theirs = channel_pair()
-        code = (
-            f"import sys; sys.path[:] = {sys.path!r}; from {__package__}.loop_process import main; "
-            f"sys.exit(main({theirs.fileno()}, {QUIET + process.arguments.for_ros!r}))"
-        )
-        self._child = subprocess.Popen(
-            [sys.executable, "-c", code], pass_fds=[theirs.fileno()], env=loop_environment()
-        )
-        theirs.close()
-        self._process, self._channel = process, Channel(ours)
+        self._process, self._child, self._channel = process, child, child.channel
+        with suppress(Closed):
+            self._channel.send(process.arguments.for_ros)
         self._watcher: threading.Thread | None = None
         self._taken_over = threading.Event()
         self._lock, self._closing = threading.RLock(), threading.Event()
@@ -70,6 +61,7 @@ class LoopHandle:
         except Closed:
             self._process.raise_if_stopped()
             raise RobodynError("the loop's process ended as it started") from None
+        self._child.kernels.remove()
         self._watcher = threading.Thread(target=self._watch, args=[standby], daemon=True)
         self._watcher.start()
         return warning
@@ -131,8 +123,9 @@ class LoopHandle:
         if self._watcher:
             self._watcher.join(_SHUTDOWN + _SLOWEST * braking)
         self._channel.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(0.0 if self._watcher else _SHUTDOWN)
+        if not self._watcher:  # it has not started, and ends as it finds the channel closed
+            (ending := threading.Thread(target=self._child.wait, daemon=True)).start()
+            ending.join(_SHUTDOWN)
         self._child.kill()
         self._child.wait()
 

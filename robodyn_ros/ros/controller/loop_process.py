@@ -1,7 +1,7 @@
 """The loop's own process, and what it does when it is left alone."""
 
 import gc
-import socket
+import os
 import warnings
 from collections import deque
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from typing import Any
 
 from sensor_msgs.msg import JointState
 
+from ...codegen.cache import Interim
 from ...control.host import Request
 from ...control.status import ask_here
 from ...control.step.codes import Ask, Cause
@@ -23,6 +24,7 @@ from ..transport import qos
 from ..transport.diagnostics import Diagnostics, level_and_message
 from ..transport.polling import Inbox
 from ..transport.running import Process
+from ..transport.udp import QUIET, loop_environment
 from . import claims
 from .channel import Channel, Closed
 from .loop import FINISHED, Assignment, Loop
@@ -34,10 +36,15 @@ _SILENCE = 2.0, 10.0
 _REPORT_PERIOD = 0.5  # s
 
 
-def main(descriptor: int, ros_arguments: list[str]) -> int:
+def main(channel: Channel, kernels: Interim) -> int:
+    gc.disable()
     warnings.simplefilter("ignore", RobodynWarning)  # the node has shown them
-    channel = Channel(socket.socket(fileno=descriptor))
-    with Process(ros_arguments) as process, suppress(Closed):
+    try:
+        ros_arguments: list[str] = channel.receive()  # once ROS has taken them from the node
+    except Closed:
+        return 1
+    os.environ.update(loop_environment())
+    with Process(QUIET + ros_arguments) as process, suppress(Closed):
         assignment: Assignment = channel.receive()
         node = process.create_node(
             f"_{assignment.name}_loop",  # hidden, by the underscore
@@ -48,10 +55,11 @@ def main(descriptor: int, ros_arguments: list[str]) -> int:
         loop = Loop(node, arm_of(assignment.settings, assignment.description), assignment)
         loop.host.watch_planner()
         orphan = _Orphan(loop, process, node, assignment)
+        kernels.leave()
         gc.collect()
         gc.freeze()
-        if ":" not in assignment.settings.law:  # a turn makes no cycles, but the user's law may
-            gc.disable()
+        if ":" in assignment.settings.law:  # a turn makes no cycles, but the user's law may
+            gc.enable()
         channel.send(favour_process(assignment.settings.realtime))
         try:
             while not channel.ready(0.1) and not process.stopping:

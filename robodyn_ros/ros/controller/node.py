@@ -37,6 +37,7 @@ from ..transport.messages import GOAL_TOPICS, message_of
 from ..transport.running import Process, offer, steady_timer
 from ..transport.wire import time_message
 from .claims import Claims, releaser
+from .forking import ForkedLoop
 from .health import Health
 from .joint_order import JointOrder
 from .loop import Assignment
@@ -50,8 +51,8 @@ _WATCH_PERIOD, _REPORT_PERIOD = 0.02, 0.1  # s
 _FAREWELL = 0.2  # s in which the client of an aborted goal may fetch its result
 
 
-def run(process: Process) -> None:
-    controller = Controller(process)
+def run(process: Process, loop: ForkedLoop) -> None:
+    controller = Controller(process, loop)
     try:
         controller.start()
         while not process.stopping:
@@ -66,10 +67,10 @@ def run(process: Process) -> None:
 
 
 class Controller(Configured[ControllerSettings]):
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: Process, loop: ForkedLoop) -> None:
         super().__init__(process, CONTROLLER, ControllerSettings, SimulatorSettings)
         require_complete(self.settings)
-        self._loop = LoopHandle(process)
+        self._loop = LoopHandle(process, loop)
         self._action: TrajectoryAction | None = None
         self._identity = uuid4().hex
         self._release = releaser(self.node, self._identity)
