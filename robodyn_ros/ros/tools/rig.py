@@ -46,8 +46,8 @@ class RosRig:
         self.client, node = client, client.node
         self.simulator = client.start("simulator", plant, place)
         self.controller = client.start("controller", {**ours, "use_sim_time": True}, place)
-        self._states = Inbox(node, JointState, [f"{prefix}/joint_states"], qos.RECORDED)
-        self._wrenches = Inbox(node, WrenchStamped, [f"{prefix}/wrench"], qos.RECORDED)
+        self._states = Inbox(node, JointState, [f"{prefix}/joint_states"], qos.WHOLE)
+        self._wrenches = Inbox(node, WrenchStamped, [f"{prefix}/wrench"], qos.WHOLE)
         self._reader = JointStateReader()
         self._heard: dict[int, Reading] = {}
         self._goals = {
