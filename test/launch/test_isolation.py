@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from contextlib import closing
+from time import monotonic
 
 import pytest
 
@@ -100,6 +101,19 @@ def test_the_loop_keeps_the_user_s_range_beside_a_profile_that_would_replace_our
     assert "FASTDDS_DEFAULT_PROFILES_FILE" in loop_environment()
     (tmp_path / "DEFAULT_FASTDDS_PROFILES.xml").write_text(PEER.format(port=7410))
     assert loop_environment() == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+def test_a_private_domain_goes_on_greeting_a_latecomer_such_as_the_loop(fast_dds, robodyn):
+    """One that misses the reply to its own greeting hears nothing until the next of the others."""
+    domain, greetings = int(robodyn.client.domain.environment["ROS_DOMAIN_ID"]), []
+    first_greetings_end = monotonic() + 3.0
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as latecomer:
+        latecomer.bind(("127.0.0.1", 7410 + 250 * domain + 2 * 3))  # as the fourth participant
+        latecomer.settimeout(60)
+        while len(greetings) < 5:
+            if latecomer.recv(4) == b"RTPS" and monotonic() > first_greetings_end:
+                greetings.append(monotonic())
+    assert greetings[-1] - greetings[0] < 3.0  # which by default lies between two of them
 
 
 @BOTH
