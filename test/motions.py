@@ -3,13 +3,26 @@
 import numpy as np
 
 from robodyn_ros.control.planning.goals import JointGoal
+from robodyn_ros.control.verbs import Verbs
 from robodyn_ros.description import BUNDLED
 from robodyn_ros.motion import Waypoints
+from robodyn_ros.rig import LocalRig
 
 PANDA = {"urdf": "panda"}
 HOME = np.array(BUNDLED["panda"].home)
 SWEEP = np.array([1.0, 1.0, -1.0, 1.0, 1.0, 1.0, 1.0])  # stays inside the limits of both arms
 TOOLS = {"panda": "panda_link8", "ur5e": "tool0"}
+
+
+class LocalArm(LocalRig, Verbs):
+    """As the fixture's arm, and ten times as quick, for what needs no processes."""
+
+    @property
+    def joint_names(self):
+        return self.arm.names
+
+    def tool_poses(self, positions):
+        return self.arm.robot.frame(self.arm.tool).pose(self.arm.whole(np.asarray(positions)))
 
 
 def published(shared_robots, name):

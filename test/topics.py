@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pinocchio as pin
+from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
@@ -18,9 +19,11 @@ def record(client, kind, topic):
 
 
 def publish(client, topic, message, kind=None):
+    """Until it has arrived. A new publisher's first message may be late, and be overtaken."""
     publisher = client.node.create_publisher(kind or type(message), topic, 10)
     client.until(publisher.get_subscription_count, f"a subscriber to {topic}")
     publisher.publish(message)
+    assert publisher.wait_for_all_acked(Duration(seconds=60))
 
 
 def trajectory(names, goal, seconds):

@@ -1,10 +1,12 @@
 """Every kind of stop, on arms of any size, through the real nodes."""
 
+import os
 import signal
+import sys
 
 import numpy as np
 import pytest
-from motions import HOME
+from motions import HOME, LocalArm
 
 pytest.importorskip("control_msgs.action")
 pytest.importorskip("toppra")
@@ -18,10 +20,43 @@ from std_srvs.srv import SetBool, Trigger
 from topics import CONTROLLER, SIMULATOR, publish, seconds, trajectory
 
 from benchmarks import plans
+from robodyn_ros.control.host import Request
 from robodyn_ros.control.planning.goals import PathGoal
+from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
 from robodyn_ros.ros.transport.messages import message_of
+
+# Runs as a node starts. The planner traces a path again and again while the file is there.
+PROLONGING = """
+from pathlib import Path
+from robodyn_ros.motion.cartesian import Tool
+
+def trace(*arguments, once=Tool.trace, busy=Path(__file__).with_name("busy")):
+    busy.touch()
+    while busy.exists():
+        once(*arguments)
+    return once(*arguments)
+
+Tool.trace = trace
+"""
+
+
+class SlowPath:
+    """Its planning keeps the node busy until the test ends it, at any speed of the machine."""
+
+    def __init__(self, client, folder):
+        self.client, self._busy = client, folder / "busy"
+        (folder / "sitecustomize.py").write_text(PROLONGING)
+        client.domain.environment["PYTHONPATH"] = os.pathsep.join([str(folder), *sys.path])
+
+    def begin(self, pose):
+        path = Waypoints(np.array([1.0, 10.0]), np.tile(pose_of(pose), (2, 1)))
+        publish(self.client, f"{CONTROLLER}/cartesian_trajectory", message_of(PathGoal(path)))
+        self.client.until(self._busy.exists, "planning to begin")
+
+    def end(self):
+        self._busy.unlink()
 
 
 class Watch:
@@ -94,19 +129,17 @@ def test_each_kind_of_stop_keeps_to_its_reference(client, robodyn, seed, kilogra
             client.call(SetBool, f"{CONTROLLER}/enable", data=True)
 
 
-def test_a_heavy_arm_with_a_low_torque_rate_is_not_thrown_by_disabling(client, robodyn):
+def test_a_heavy_arm_with_a_low_torque_rate_is_not_thrown_by_disabling():
     text = arms.scaled("ur5e", 2.05, 3.2, [738, 738, 433, 107, 107, 107])
-    arm = robodyn(
-        robot_description=text,
-        tool_frame="tool0",
+    arm = LocalArm(
+        {"robot_description": text, "tool_frame": "tool0", "payload.mass": 20.0},
         controller={"limits.effort_rate": 1000},
         simulator={"initial_positions": [0, -1.57, 1.57, -1.57, -1.57, 0], "rate": 500},
-        **{"payload.mass": 20.0},
     )
     start = arm.advance(0.01).positions[-1]
     arm.move(start + 1.76 * np.eye(6)[0], 3.0)
     assert arm.advance(1.5).velocities[-1, 0] == pytest.approx(1.1, abs=1e-3)
-    client.call(SetBool, f"{CONTROLLER}/enable", data=False)
+    arm.goal_manager.request(Request(Ask.DISABLE))
     trace = arm.advance(2.0)
     assert np.abs(trace.velocities).max() < 1.101 and np.abs(trace.velocities[-1]).max() < 1e-4
     assert np.abs(trace.positions - start)[:, 1:].max() < 1e-3
@@ -116,34 +149,33 @@ def test_a_heavy_arm_with_a_low_torque_rate_is_not_thrown_by_disabling(client, r
 
 
 @pytest.mark.parametrize("how", ["disable", "cancel"])
-def test_a_stop_does_not_wait_for_a_long_goal_to_be_planned(client, robodyn, how):
+def test_a_stop_does_not_wait_for_a_long_goal_to_be_planned(client, robodyn, tmp_path, how):
+    path = SlowPath(client, tmp_path)
     caller = Caller(robodyn, simulator={"rate": 250})
     arm, running = caller.rig, caller.send(HOME + 0.3 * np.eye(7)[5], 1.5)
-    here = arm.advance(0.5).positions[-1]
-    path = Waypoints(np.array([1.0, 590.0]), np.tile(pose_of(arm.tool_poses(here)), (2, 1)))
-    publish(client, f"{CONTROLLER}/cartesian_trajectory", message_of(PathGoal(path)))
-    assert arm.fault is None  # which takes two reports, so that planning has begun
+    path.begin(arm.tool_poses(arm.advance(0.5).positions[-1]))
     publish(client, f"{CONTROLLER}/joint_trajectory", trajectory(arm.joint_names, HOME, 2.0))
     if how == "cancel":
         assert caller.wait(running.cancel_goal_async()).goals_canceling
     else:
         assert client.call(SetBool, f"{CONTROLLER}/enable", data=False).success
-    client.reports.pop(CONTROLLER)
+    assert arm.fault is None  # which takes a fresh report
     report = client.report(CONTROLLER)
     assert (report["goals_accepted"], report["goals_refused"]) == ("1", "0")
     assert np.abs(arm.advance(0.4).velocities[-1]).max() < 1e-3
     if how == "disable":
         client.call(SetBool, f"{CONTROLLER}/enable", data=True)
+        path.end()
         assert "was disabled or" in client.report(CONTROLLER, goals_refused="2")["last_refusal"]
 
 
 @pytest.mark.parametrize("change", ["fault", "payload"])
-def test_a_goal_is_not_taken_on_what_held_before_it_was_planned(client, robodyn, change):
+def test_a_goal_is_not_taken_on_what_held_before_it_was_planned(client, robodyn, tmp_path, change):
+    path = SlowPath(client, tmp_path)
     arm = robodyn(simulator={"rate": 250})
-    path = Waypoints(np.array([1.0, 200.0]), np.tile(pose_of(arm.tool_poses(HOME + 0.1)), (2, 1)))
     arm.advance(0.2)
-    publish(client, f"{CONTROLLER}/cartesian_trajectory", message_of(PathGoal(path)))
-    assert arm.fault is None  # which takes two reports, so that planning has begun
+    path.begin(arm.tool_poses(HOME + 0.1))
+    assert arm.fault is None
     if change == "fault":
         arm.retune({"collision.reaction": "stop"})
         arm.push([0, 40, 0], 0.05)
@@ -151,6 +183,7 @@ def test_a_goal_is_not_taken_on_what_held_before_it_was_planned(client, robodyn,
         assert client.call(Trigger, f"{CONTROLLER}/reset_fault").success
     else:
         arm.retune({"payload.mass": 12.0})
+    path.end()
     refusal = client.report(CONTROLLER, goals_refused="1")["last_refusal"]
     assert {"fault": "had a fault", "payload": "effort limit"}[change] in refusal
 
