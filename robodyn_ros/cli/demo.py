@@ -6,15 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..demos import draw, guide, learn, pick_and_place, polish, track
+from ..demos import draw, guide, learn, pick_and_place, polish, teleop, track
 from ..demos.staging import stage
 from ..files import unused, write_new
 from ..parameters.simulator_settings import ENGINES
 from ..rig import LocalRig, Rig, Values
 from ..ros import NoRosError, require_ros
 from ..viewer.viewer import require_viewer
+from .demo_dragging import drag
 from .demo_viewer import DemoViewer
 from .options import add_robot_options, robot_values
+from .view import serve
 
 if TYPE_CHECKING:
     from ..ros.tools.client import Client
@@ -26,6 +28,7 @@ _DEMOS = {
     "polish": polish,
     "guide": guide,
     "learn": learn,
+    "teleop": teleop,
 }
 
 
@@ -52,7 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"{scene.arm.robot.name}: {len(scene.arm.names)} joints, up to {scene.arm.tool}")
     with ExitStack() as stack, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "^(?!Gazebo)")  # those of the file have been shown once
-        client = None if arguments.name == "learn" else _client(stack)
+        dragging = arguments.view and arguments.name == "teleop"
+        client = None if dragging or arguments.name == "learn" else _client(stack)
         viewer, rigs = stack.enter_context(DemoViewer(arguments, robot)), []
 
         def start(controller: Values, simulator: Values) -> Rig:
@@ -70,7 +74,10 @@ def run(arguments: argparse.Namespace) -> int:
         picture = _DEMOS[arguments.name].run(start, scene)
         write_new(path := unused(out / f"{arguments.name}.png"), picture)
         print(f"Plot: {path}", flush=True)
-        if rigs:
+        if dragging:
+            rigs[-1].traces = None
+            drag(rigs[-1], serve(scene.arm, arguments.urdf))
+        elif rigs:
             viewer.replay(rigs[-1], unused(out / f"{arguments.name}.csv"))
         viewer.wait()
     return 0

@@ -21,6 +21,11 @@ from ..rig import LocalRig, Values
 _PATIENCE = 15.0  # s for a browser to come, before the arm moves
 
 
+def open_browser(url: str) -> None:
+    if os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        webbrowser.open(url)
+
+
 class DemoViewer:
     def __init__(self, arguments: argparse.Namespace, robot: Values) -> None:
         self._wanted = arguments.view
@@ -47,8 +52,7 @@ class DemoViewer:
         if not (line := self._process.stdout.readline().decode()):
             raise RobodynError("the viewer has ended")
         print(line, end="", flush=True)
-        if os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
-            webbrowser.open(line.split()[-1])
+        open_browser(line.split()[-1])
         select([self._process.stdout], [], [], 0 if log else _PATIENCE)
 
     def replay(self, rig: LocalRig, path: Path) -> None:

@@ -17,14 +17,15 @@ from .options import add_log_options, logged_robot, number_between
 from .reporting import ProgressLine
 
 _DISCOVERY = 10.0  # s
+_HOST, _PORT = "127.0.0.1", 8080
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_log_options(parser, nargs="?")
     parser.add_argument("--namespace", default="", help="the controller's, without a log")
-    parser.add_argument("--host", default="127.0.0.1", help="default: this machine alone")
+    parser.add_argument("--host", default=_HOST, help="default: this machine alone")
     parser.add_argument(
-        "--port", type=number_between(1, 65535), default=8080, help="or the next free"
+        "--port", type=number_between(1, 65535), default=_PORT, help="or the next free"
     )
     parser.add_argument(
         "--interactive", action="store_true", help="add a handle whose drag MOVES THE ARM"
@@ -65,14 +66,16 @@ def _arm(arguments: argparse.Namespace, description: str | None) -> Arm:
 
 
 def _serve(arm: Arm, arguments: argparse.Namespace) -> Viewer:
+    return serve(arm, arguments.urdf, arguments.host, int(arguments.port))
+
+
+def serve(arm: Arm, urdf: str | None, host: str = _HOST, port: int = _PORT) -> Viewer:
     try:
-        with socket.create_server((arguments.host, 0)):  # viser would try other ports for ever
+        with socket.create_server((host, 0)):  # viser would try other ports for ever
             pass
     except OSError as error:
-        raise ArgumentError(f"cannot serve on {arguments.host}: {error.strerror}") from None
-    viewer = Viewer(
-        arm, Path(arguments.urdf or "robot_description"), arguments.host, int(arguments.port)
-    )
+        raise ArgumentError(f"cannot serve on {host}: {error.strerror}") from None
+    viewer = Viewer(arm, Path(urdf or "robot_description"), host, port)
     print(f"The view is at {viewer.url}", flush=True)
     viewer.server.on_client_connect(lambda _: print("A browser has connected.", flush=True))
     return viewer

@@ -10,7 +10,7 @@ from ..motion import Spline, State, Waypoints
 from ..motion.poses import pose_of
 from ..rig import Rig
 from .staging import Scene
-from .steps import Starter, advance, say, tool_poses
+from .steps import Starter, advance, level_axes, say, tool_poses
 
 _DURATION = 8.0  # s
 _POINTS = 400
@@ -21,7 +21,7 @@ def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
     rig = start({}, {})
     advance(rig, 0.1)
-    plane, (radius, path) = _plane(rig, scene), _send_largest(rig, scene)
+    plane, (radius, path) = level_axes(tool_poses(rig, scene.start)), _send_largest(rig, scene)
     say(f"Drawing a flower {2e3 * radius:.0f} mm across, in {_DURATION:g} s.")
     times, positions, *_ = advance(rig, _DURATION + 0.3)
     drawn = tool_poses(rig, positions)[:, :3, 3] - path.positions[-1, :3]
@@ -48,18 +48,11 @@ def _flower(times: Array) -> Array:
     return points
 
 
-def _plane(rig: Rig, scene: Scene) -> Array:
-    """Two horizontal axes, of which the first points away from the base."""
-    x, y, _ = tool_poses(rig, scene.start)[:3, 3]
-    heading = np.arctan2(y, x)
-    return np.array([[np.cos(heading), np.sin(heading), 0], [-np.sin(heading), np.cos(heading), 0]])
-
-
 def _send_largest(rig: Rig, scene: Scene) -> tuple[float, Waypoints]:
     times = np.linspace(0, _DURATION, _POINTS + 1)[1:]
     for radius in _RADII:
         poses = np.tile(pose_of(tool_poses(rig, scene.start)), (_POINTS, 1))
-        poses[:, :3] += radius * _flower(times) @ _plane(rig, scene)
+        poses[:, :3] += radius * _flower(times) @ level_axes(tool_poses(rig, scene.start))
         if len(rig.arm.names) < 6:
             poses[:, 3:] = _possible_turns(rig, scene, poses[:, :3])
         try:

@@ -41,6 +41,12 @@ def tool_poses(rig: Rig, positions: Array) -> Array:
     return rig.arm.robot.frame(rig.arm.require_tool("a demo")).pose(rig.arm.whole(positions))
 
 
+def level_axes(pose: Array) -> Array:
+    """Two horizontal axes, of which the first points from the base to `pose`."""
+    heading = np.arctan2(pose[1, 3], pose[0, 3])
+    return np.array([[np.cos(heading), np.sin(heading), 0], [-np.sin(heading), np.cos(heading), 0]])
+
+
 def tool_levers(scene: Scene, q: Array) -> Array:
     """Each driven joint's torque for a newton on the tool, with a row for each of x, y and z."""
     arm = scene.arm

@@ -116,7 +116,7 @@ def _gathered(path: Path, messages: Iterator[_Message], topic: str | None) -> Lo
     asked = defaultdict[str, GoalMessages](GoalMessages)  # by the controller's namespace
     for count, (name, kind, arrival, raw) in enumerate(messages):
         namespace, _, own = name.partition(_OWN)
-        if kind in GOAL_KINDS and own:
+        if (kind in GOAL_KINDS and own) or (kind, own) == (STATE, "servo_joints"):
             with suppress(SerdeError):  # which leaves the states as good as they are
                 asked[namespace].add(own, kind, arrival * 1e-9, TYPES.deserialize_cdr(raw, kind))
         elif kind == STATE:

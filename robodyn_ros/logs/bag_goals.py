@@ -43,6 +43,10 @@ class GoalMessages:
             else:
                 self._starts.append(arrival)
                 self._poses[frame].extend((arrival, 0.0, 0.0, *pose))
+        elif topic == "servo_joints":
+            self._starts.append(arrival)
+            if len(message.position) == len(message.name) > 0:
+                self._joints[tuple(message.name)].extend((arrival, 0.0, 0.0, *message.position))
         elif topic != "guided_trajectory":
             self._starts.append(arrival)
             for point in message.points:

@@ -89,20 +89,21 @@ class Viewer:
             state = (
                 f"{report['mode']} mode, {report['state']}" if "mode" in report else "no controller"
             )
+            if limits := report.get("servo_limits"):
+                state += f"; limited by {limits}"
             self._state.value = f"fault: {report['fault']}" if report.get("fault") else state
 
     def forget_trail(self) -> None:
         self._trail.clear()
 
-    def add_handle(self, on_release: Callable[[Array], None]) -> None:
-        """At the tool as it stands now. It gives xyz and xyzw when a drag ends."""
+    def add_handle(self, on_pose: Callable[[Array], None], *, live: bool = False) -> None:
+        """At the tool as it stands now. It gives xyz and xyzw when a drag ends, or all along."""
         position, wxyz = placed(self._arm.pose(self._tool, self._q))
         handle = self.server.scene.add_transform_controls(
             "/handle", 0.2 * self._size, depth_test=False, position=position, wxyz=wxyz
         )
-        handle.on_drag_end(
-            lambda _: on_release(np.append(handle.position, np.roll(handle.wxyz, -1)))
-        )
+        listen = handle.on_update if live else handle.on_drag_end
+        listen(lambda _: on_pose(np.append(handle.position, np.roll(handle.wxyz, -1))))
 
     def _posture(self, positions: dict[str, float]) -> Array:
         model, q = self._arm.model, self._q.copy()

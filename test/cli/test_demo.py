@@ -48,6 +48,13 @@ def test_the_drawn_line_is_within_a_tenth_of_a_millimetre(without_ros, tmp_path,
     assert float(re.findall(r"within (\S+) mm", capsys.readouterr().out)[0]) < 0.1
 
 
+@pytest.mark.parametrize("name", ["ur5e", "two_link"])
+def test_teleoperation_returns_from_beyond_the_reach(without_ros, tmp_path, capsys, name):
+    assert main(["demo", "teleop", "--urdf", name, "--out", str(tmp_path)]) == 0
+    lag, miss = map(float, re.findall(r"(?:lags by|ends) (\S+) m", capsys.readouterr().out))
+    assert miss < 0.1 and (lag <= 50 or name == "two_link")  # which cannot leave its plane
+
+
 def test_a_known_payload_is_carried_far_better(without_ros, tmp_path, capsys):
     assert main(["demo", "pick-and-place", "--out", str(tmp_path)]) == 0
     known, unknown = map(float, re.findall(r"carry: (\S+) mm", capsys.readouterr().out))

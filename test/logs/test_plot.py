@@ -133,6 +133,15 @@ def test_each_point_of_a_stream_of_joints_counts(plot):
     assert plot(goals) == pytest.approx({"Distance of the farthest joint": 10}, 1e-3)
 
 
+def test_targets_on_the_servo_topics_count_like_goals(plot):
+    def target(q):
+        none = np.empty(0)
+        return make("sensor_msgs/JointState", header(), NAMES, np.array([q, 0.0]), none, none)
+
+    targets = [(t, "servo_joints", target(t / 2 + 0.02)) for t in np.arange(200) / 100]
+    assert plot(targets) == pytest.approx({"Distance of the farthest joint": 20}, 1e-3)
+
+
 def test_malformed_goals_are_passed_over(plot):
     goals = [
         (0.1, "target_pose", pose(np.nan)),

@@ -23,6 +23,14 @@ def pixels(page, colour):
     return np.argwhere((image[..., colour] > 0.45) & (others < 0.5 * image[..., colour]))
 
 
+def grab_the_handle(page):
+    red = next(x for _ in range(30) if len(x := pixels(page, 0)) > 60)
+    y, x = red[red[:, 1] < red[:, 1].min() + 15].mean(axis=0)  # the tip of an arrow
+    page.mouse.move(x, y)
+    page.mouse.down()
+    return x, y
+
+
 @needs("viser", "trimesh")
 def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
     import trimesh
@@ -65,10 +73,7 @@ def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
             passive.kill()
             with page_at(url) as page:
                 shows(page, "joint mode, active")
-                red = next(x for _ in range(30) if len(x := pixels(page, 0)) > 60)
-                y, x = red[red[:, 1] < red[:, 1].min() + 15].mean(axis=0)  # the tip of an arrow
-                page.mouse.move(x, y)
-                page.mouse.down()
+                x, y = grab_the_handle(page)
                 page.mouse.move(x - 15, y + 5, steps=2)
                 page.mouse.up()
                 arm.client.report("robodyn_controller", goals_accepted="1")
@@ -77,6 +82,17 @@ def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
                 arm.advance(0.3)
                 shows(page, "fault: a collision")
                 shows(page, "30.0 N")
+
+
+@needs("viser", "trimesh")
+def test_the_tool_follows_the_handle_of_the_teleop_demo_while_it_is_dragged(tmp_path):
+    with command("demo", "teleop", "--view", "--out", tmp_path) as demo:
+        url = next(line for line in demo.stdout if "http://" in line).split()[-1]
+        with page_at(url) as page:
+            shows(page, "joint mode, active")
+            x, y = grab_the_handle(page)
+            page.mouse.move(x - 200, y + 70, steps=2)  # out of reach, and not let go
+            shows(page, "limited by")
 
 
 def test_without_the_extra_it_says_what_to_install():
