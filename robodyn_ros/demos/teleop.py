@@ -42,18 +42,23 @@ def run(start: Starter, scene: Scene) -> bytes:
     say(f"    it ends {1e3 * np.linalg.norm(places[-1] - wanted[-1]):.2g} mm from the last target")
 
     target, tool = (1e3 * (x - home[:3, 3]) @ axes.T for x in (wanted, places))
-    first, early = sampled <= _LAP, times <= _LAP + 0.05
+    sent, seen = sampled.searchsorted(_LAP, "right"), times.searchsorted(_LAP + 0.05)
 
-    def both(k: int, sent: Array, seen: Array) -> list[Curve]:
-        dots = Curve("target", arrivals[sent], target[sent, k], ".")
-        return [dots, Curve("tool", times[seen], tool[seen, k])]
+    def outward(few: slice, many: slice) -> list[Curve]:
+        dots = Curve("target", arrivals[few], target[few, 0], ".")
+        return [dots, Curve("tool", times[many], tool[many, 0])]
 
-    lines = [Curve("target", *target[first].T, "."), Curve("tool", *tool[early].T, "-")]
+    lines = [
+        Curve("target", target[:sent, 0], target[:sent, 1], "."),
+        Curve("tool", tool[:seen, 0], tool[:seen, 1], "-"),
+    ]
     speeds = np.abs(np.diff(q, axis=0)).max(axis=1) / 1e-3
     panels = [
         Panel("The circle from above", "mm", lines, outline=True),
-        Panel("Outward on the circle, with the dropout", "mm", both(0, first, early)),
-        Panel("Outward beyond the arm's reach, and back", "mm", both(0, ~first, ~early)),
+        Panel("Outward on the circle, with the dropout", "mm", outward(np.s_[:sent], np.s_[:seen])),
+        Panel(
+            "Outward beyond the arm's reach, and back", "mm", outward(np.s_[sent:], np.s_[seen:])
+        ),
         Panel("The fastest joint", "rad/s", [Curve("speed", times[1:], speeds)]),
     ]
     return figure(f"{rig.arm.robot.name} in simulation, following poses at {_RATE} Hz", panels)
