@@ -39,6 +39,8 @@ _TRANSITIONS: dict[str, tuple[dict[str, object], Event]] = {
         {"limits.effort_rate": 150},
         lambda c, _: c.retune({"collision.threshold": 1e-6}),
     ),
+    "To a stream of joints": ({}, lambda c, _: c.servo_joints(HOME)),
+    "To a stream of poses": ({}, lambda c, _: c.servo_pose([0.4, 0.1, 0.4, 1, 0, 0, 0])),
     "A jump of the clock": ({}, _jump),
     "A position that is not finite": ({}, _not_finite),
 }

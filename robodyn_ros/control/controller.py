@@ -107,9 +107,11 @@ class Controller(Verbs):
     def reference(self) -> Array | None:
         """The joint positions that it tracks now, or None before the first step."""
         outputs = self._host.record["outputs"]
-        return outputs["position"].copy() if self._host.record["commanded"] else None
+        return outputs["position"].copy() if self._host.commanded else None
 
     def send(self, goal: Goal) -> None:
+        if not isinstance(goal, Goal):
+            raise ArgumentError(f"{goal!r:.40} is no goal: use move, follow, reach or apply")
         self._goals.send(goal)
 
     def aim(self, target: Target) -> None:
@@ -165,11 +167,11 @@ class Controller(Verbs):
 
     def _first_call(self, q: ArrayLike, v: ArrayLike) -> Array:
         """No earlier command can stand in here, and zeros would drop the arm."""
-        host, before = self._host, np.array(self._cells)
+        host, before = self._host, self._host.snapshot()
         efforts = host.answer(q, v)
-        if not host.record["commanded"]:
+        if not host.commanded:
             cause = self.fault or f"q is {q!r:.200}"
-            np.asarray(self._cells)[:] = before
+            host.restore(before)
             host.record["inputs"]["has_wrench"] = host.record["inputs"]["has_efforts"] = False
             raise ArgumentError(f"the first step needs the arm's true positions: {cause}")
         self._call = host.answer if host.own else host.call

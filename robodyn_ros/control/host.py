@@ -85,7 +85,7 @@ class Host:
         )
         self._sends, self._mode, self._fault = cell("outputs"), cell("mode"), cell("fault")
         self._heard, self._period = cell("stream", "heard"), cell("stream", "period")
-        self._quality = cell("stream", "quality")
+        self._quality, self._commanded = cell("stream", "quality"), cell("commanded")
         self._command = self._memory[cell("outputs", "position") :][: 3 * n].reshape(3, n)
         self.feedforward: Array = self.record["outputs"]["feedforward"]
         inputs = self.record["inputs"]
@@ -101,6 +101,10 @@ class Host:
     @property
     def in_control(self) -> bool:
         return self.cells[self._mode] > Mode.FINISHED
+
+    @property
+    def commanded(self) -> bool:
+        return self.cells[self._commanded] > 0.0
 
     @property
     def stopping(self) -> bool:
@@ -127,6 +131,12 @@ class Host:
     def due(self) -> float:
         """When the next one should come."""
         return self.cells[self._heard] + self.cells[self._period]
+
+    def snapshot(self) -> bytes:
+        return bytes(self._memory.data)
+
+    def restore(self, snapshot: bytes) -> None:
+        self._memory[:] = np.frombuffer(snapshot)
 
     def go_by_stamps(self) -> None:
         """For a caller that has no clock of its own."""
@@ -214,7 +224,7 @@ class Host:
             self._bound.replace(step.SEGMENTS, plan.segments.ravel())
         guided_path = self._collect() if request.kind is Ask.REPORT and request.flag else b""
         words = self.states.malformed, self._unmounted, self._own_law, self.targets.tally
-        return Reply(self._memory.tobytes(), guided_path, self.states.missing, *words)
+        return Reply(self.snapshot(), guided_path, self.states.missing, *words)
 
     def _call_parts(self, hear: bool, prepare: bool, command: bool, *state: object) -> Array:
         cells, at = self.cells, self._parts

@@ -162,6 +162,11 @@ class Status:
         )
 
     @property
+    def easing(self) -> float | None:
+        """The s in which a stream's acceleration can be taken back."""
+        return float(self._record["servo"]["easing"]) if self.stream else None
+
+    @property
     def targets(self) -> Tally:
         return self._reply.targets
 

@@ -46,6 +46,17 @@ def follow(points: Waypoints, start: State, time: float, limits: Limits) -> Spli
     return literal + fade
 
 
+def follow_after(stop: Spline, points: Waypoints, limits: Limits) -> Spline | None:
+    """From rest, during or after `stop`, since one long polynomial would carry the present velocity
+    and acceleration far. None if there is no time for that within the limits."""
+    time, rest = float(stop.times[0]), State.at_rest(stop.rest)
+    if not time < stop.end < points.times[0] - _INSTANT:
+        return None
+    during = follow(points, rest, time, limits) + stop + Spline.holding(-stop.rest, time)
+    after = stop.then(follow(points, rest, stop.end, limits))
+    return next((x for x in (during, after) if not limits.breach(x)), None)
+
+
 def _ending_at_rest(points: Waypoints, start: State | None, limits: Limits) -> Spline:
     segments, last = segments_through(points, start, may_rest=True)
     spline = Spline.ending_at(points.times, segments, last.q)
@@ -63,8 +74,10 @@ def _fade(offset: State, time: float, limits: Limits) -> Spline:
     return Spline.move(offset, np.zeros_like(offset.q), time, max(needed.max(), 0.02))
 
 
-def move_to(goal: Array, start: State, time: float, limits: Limits) -> Spline:
-    """The quickest single quintic, within a tenth, that keeps the limits."""
+def move_to(
+    goal: Array, start: State, time: float, limits: Limits, stop: Spline | None = None
+) -> Spline:
+    """The quickest quintic, within a tenth, that keeps the limits, if need be after a stop."""
     distance = np.abs(goal - start.q)
     duration = max(
         (_PEAK_SPEED * distance / limits.velocity).max(),
@@ -76,7 +89,7 @@ def move_to(goal: Array, start: State, time: float, limits: Limits) -> Spline:
             spline = Spline.move(start, goal, time, max(duration * stretch, _SHORTEST_MOVE))
             if not limits.breach(spline):
                 return spline
-        braking = limits.stop(start, time)
+        braking = stop or limits.stop(start, time)
         return braking.then(move_to(goal, State.at_rest(braking.rest), braking.end, limits))
     return Spline.move(start, goal, time, duration)
 

@@ -14,6 +14,7 @@ from .waypoints import Waypoints
 _DECELERATION = 10.0  # rad/s² or m/s², for a joint without an acceleration limit
 _SLACK = 1e-3  # a planner may run exactly at a limit, and interpolation then just passes it
 _POSITION_SLACK = 1e-5
+_SHORTEST_EASING = 1e-4  # s
 # A planner keeps its limits only on its own grid. Its points may pass them by this much, if a
 # motion inside the limits can still meet them.
 _POINT_SLACK = {"velocity": 0.005, "acceleration": 0.1}
@@ -47,8 +48,13 @@ class Limits:
     def deceleration(self) -> Array:
         return np.where(np.isfinite(self.acceleration), self.acceleration, _DECELERATION)
 
-    def stop(self, start: State, time: float) -> Spline:
-        return stop(start, time, self.deceleration, self.lower, self.upper)
+    def stop(self, start: State, time: float, easing: float = 0.0) -> Spline:
+        """With `easing`, the acceleration is first taken back in so many s."""
+        if easing < _SHORTEST_EASING:
+            return stop(start, time, self.deceleration, self.lower, self.upper)
+        q, v, a = start
+        eased = State(q + easing * (v + easing * a / 3), v + easing * a / 2, 0 * a)
+        return Spline.between(start, eased, time, easing).then(self.stop(eased, time + easing))
 
     def breach(self, spline: Spline) -> str | None:
         """Words for a place where the spline leaves the limits, from 33 samples of each segment.

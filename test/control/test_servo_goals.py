@@ -25,6 +25,26 @@ def test_goals_and_targets_replace_each_other_smoothly():
     assert arm.tool.pose(run.positions[-1]) == pytest.approx(arm.tool.pose(HOME), abs=1e-5)
 
 
+def test_a_slow_goal_after_a_sudden_target_does_not_swing_out():
+    arm = bench()
+    arm.controller.servo_joints(HOME + SWEEP)
+    here = arm.run(0.02).references[-1]
+    arm.controller.move(HOME, 8.0)
+    run = arm.run(8.1)
+    assert np.abs(run.references - here).max() < 0.15
+    assert run.references[-1] == pytest.approx(HOME, abs=1e-9)
+
+
+def test_a_slow_goal_in_mid_move_brakes_where_one_quintic_would_pass_a_limit():
+    arm = bench()
+    arm.controller.move(HOME - 0.5 * SWEEP, 1.0)
+    arm.run(0.5)
+    arm.controller.move(HOME, 15.0)
+    run = arm.run(15.1)
+    assert np.abs(run.references - HOME).max() < 0.5
+    assert run.references[-1] == pytest.approx(HOME, abs=1e-9)
+
+
 def test_a_refused_goal_leaves_a_stream_as_it_is():
     plain, asked = bench(), bench()
     for arm in plain, asked:

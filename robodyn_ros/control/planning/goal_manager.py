@@ -160,7 +160,8 @@ class GoalManager:
                 self._ask(Request(Ask.REPORT, target=target))
                 self._succeed(None)
             return
-        joined = partial(self._joined, goal, status.time + wait if stamp else None)
+        due = status.time + wait if stamp else None
+        joined = partial(self._joined, goal, due, status.easing)
         if status.stream:
             status = self._leave_stream(joined, status, epoch)
         self._splice(joined, status, epoch, partial(self._succeed, active))
@@ -278,6 +279,7 @@ class GoalManager:
         self,
         goal: JointGoal | PoseGoal | PathGoal,
         due: float | None,
+        easing: float | None,
         old: ScaledTrajectory,
         status: Status,
         lead: float,
@@ -292,7 +294,9 @@ class GoalManager:
         passed, soonest = old.scaling.at(now)[0], old.scaling.at(time)[0]
         zero = soonest if due is None else passed + due - now
         posture, turns = status.posture, status.turns
-        splice = SplicePoint(old.path, max(soonest, zero), zero, posture, turns, old.to_pose)
+        splice = SplicePoint(
+            old.path, max(soonest, zero), zero, posture, turns, old.to_pose, easing
+        )
         motion = self._planner.motion(goal, splice)
         if motion is None:
             return None

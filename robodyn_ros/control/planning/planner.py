@@ -12,7 +12,7 @@ from ...errors import ArgumentError, unknown_name
 from ...motion import Spline, State, Waypoints
 from ...motion.cartesian import Tool
 from ...motion.fitting import inside, ramped
-from ...motion.joining import efforts_through, follow, integrated, move_to
+from ...motion.joining import efforts_through, follow, follow_after, integrated, move_to
 from ...motion.limits import Limits
 from ...motion.poses import matrix_of, require_poses
 from ...motion.short_goals import ShortGoals
@@ -42,6 +42,7 @@ class SplicePoint(NamedTuple):
     posture: Array  # the whole robot's q, as measured
     turns: Array  # what is added to angles that the driver wraps
     to_pose: bool  # whether the present motion is that of a target pose
+    easing: float | None  # after a stream: the s in which its acceleration can be taken back
 
     @property
     def start(self) -> State:
@@ -227,7 +228,7 @@ class Planner:
             points, warning = integrated(points, start, time), None
         else:
             points, warning = self._turned(points, splice, places)
-        motion = self._through(points, start, time)
+        motion = self._through(points, start, splice)
         if not named.all():  # the others brake
             braking = self.limits.stop(State(q, v * ~named, a * ~named), time)
             motion = motion + braking + Spline.holding(-q, time)
@@ -269,7 +270,8 @@ class Planner:
         nearest = move.orientation == "nearest"
         goal = self._tool.reach.goal(target, start.q, splice.posture, move.max_travel, nearest)
         self._target, self._reached = target, goal
-        return Motion(move_to(goal, start, splice.time, self._caps(scale)))
+        stop = self._stream_stop(start, splice)
+        return Motion(move_to(goal, start, splice.time, self._caps(scale), stop))
 
     def _follow_path(
         self, path: Waypoints, base: Array, splice: SplicePoint, scale: float
@@ -280,10 +282,22 @@ class Planner:
         home, nearest = self._preferred(splice), move.orientation == "nearest"
         points = self._tool.trace(path, base, start, time, posture, home, nearest)
         self._tool.require_regular(points, time, posture, move.singularity)
-        return Motion(self._through(points, start, time))
+        return Motion(self._through(points, start, splice))
 
-    def _through(self, points: Waypoints, start: State, time: float) -> Spline:
-        return self._short.chase(points, start, time) or follow(points, start, time, self.limits)
+    def _through(self, points: Waypoints, start: State, splice: SplicePoint) -> Spline:
+        time, limits, stop = splice.time, self.limits, self._stream_stop(start, splice)
+        if stop and (motion := follow_after(stop, points, limits)):
+            return motion
+        direct = self._short.chase(points, start, time) or follow(points, start, time, limits)
+        if start.v.any() and points.times[0] > time and limits.breach(direct):
+            return follow_after(limits.stop(start, time), points, limits) or direct
+        return direct
+
+    def _stream_stop(self, start: State, splice: SplicePoint) -> Spline | None:
+        if splice.easing is None:
+            return None
+        stop = self.limits.stop(start, splice.time, splice.easing)
+        return self.limits.stop(start, splice.time) if self.limits.breach(stop) else stop
 
     def _preferred(self, splice: SplicePoint) -> Array:
         home = splice.start.q if self._home is None else self._home

@@ -36,7 +36,7 @@ _CHOICES = sorted(
     [(1.3**k, on_path) for k in range(15) for on_path in (1.0, 0.0)],
     key=lambda choice: choice[0] * (1 if choice[1] else 3),
 ) + [(1.3**-k, 0.0) for k in range(1, 6)]
-_INTERVALS = 24  # between the samples of a stop
+_INTERVALS = 12, 24  # between the samples of a stop: in a step, and for a request
 _SHORTEST, FOREVER = 0.02, 1e6  # s
 _JERK_TIME = 0.1  # s in which the usual deceleration may build up
 _HEADROOM = 0.85  # of the torque that gravity leaves
@@ -186,9 +186,10 @@ def _search(c: Context) -> None:
 def _try(c: Context, ramp: Ramp) -> None:
     """Finds the largest ratio of what the stop needs to what it may."""
     state, braking, reference = c.state, c.state.braking, c.state.reference
-    step, rest = _span(c, ramp) / _INTERVALS, [0.0] * len(ramp.base)
+    intervals = where(state.inputs.prepare, *_INTERVALS)
+    step, rest = _span(c, ramp) / intervals, [0.0] * len(ramp.base)
     braking.sample = braking.excess = braking.lag = 0.0
-    for _ in c.as_long_as(lambda: less(braking.sample, _INTERVALS + 0.5)):
+    for _ in c.as_long_as(lambda: less(braking.sample, intervals + 0.5)):
         u = braking.sample * step
         plan = plan_at(c, reference.probe, reference.plan_time + ramp.plan_time(u))
         q, v, a, _ = ramp.sample(u, plan)

@@ -12,7 +12,7 @@ from .records import Acting, Limit
 
 BANDWIDTH = 60.0  # rad/s
 LONGEST_ROUND = 0.0025  # s for which a jerk may hold
-_QUICKEST = 1.0 / (3.0 * BANDWIDTH)  # s in which the acceleration follows
+QUICKEST = 1.0 / (3.0 * BANDWIDTH)  # s in which the acceleration follows
 _EASING = 0.6  # of the jerk, on which taking an acceleration back is planned
 _SURE = 0.9  # of the limits, on which a last stop is planned
 
@@ -23,14 +23,14 @@ def jerk_for(
     servo = c.state.servo
     gap = [x - v for x, v in zip(wanted, servo.v, strict=True)]
     load = dynamics.load(gap)
-    eased = maximum(_QUICKEST + sqrt(load.second / (2.0 * _EASING)), 1.0 / BANDWIDTH)
+    eased = maximum(QUICKEST + sqrt(load.second / (2.0 * _EASING)), 1.0 / BANDWIDTH)
     # A joint that is speeding up would go on doing so while the others' needs take all the jerk.
     pace = clip((0.9 - momentum) / 0.2, 0.0, 1.0) / maximum(eased, load.first)
     change = [x * pace - a for x, a in zip(gap, servo.a, strict=True)]
     sudden = dynamics.load(change)
-    pace = 1.0 / maximum(sudden.second, _QUICKEST)
+    pace = 1.0 / maximum(sudden.second, QUICKEST)
     states = zip(c.settings.joints, servo.q, servo.v, servo.a, change, strict=True)
-    limited, slowed = less(eased, load.first), less(_QUICKEST, sudden.second)
+    limited, slowed = less(eased, load.first), less(QUICKEST, sudden.second)
     by_effort, by_rate = less(load.acceleration, load.effort), less(sudden.jerk, sudden.effort_rate)
     return [_guarded(joint, q, v, a, x * pace) for joint, q, v, a, x in states], [
         (Limit.ACCELERATION, limited * (1.0 - by_effort)),

@@ -97,6 +97,7 @@ class Servo(Record):
     v: Joints
     a: Joints
     jerk: Joints
+    easing: Scalar  # s in which the acceleration can be taken back
     wanted: Joints  # the velocity that it is heading for
     posture: Joints  # at the start of the stream
     joint_sides: Joints  # 1 or -1 where the upper or the lower bound holds the velocity

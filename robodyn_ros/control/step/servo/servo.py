@@ -76,7 +76,7 @@ def _round(c: Context, h: Scalar) -> None:
     )
 
     tool, dynamics = Tool(c, servo.q), Dynamics(c, servo.q, servo.v)
-    steering = Steering(c, tool, dynamics)
+    steering, servo.easing = Steering(c, tool, dynamics), dynamics.easing
     servo.wanted, acting = steering.velocity(heading_of(c, tool, h), h)
     servo.jerk, more = jerk_for(c, dynamics, servo.wanted, steering.momentum())
 

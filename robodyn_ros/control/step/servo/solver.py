@@ -6,6 +6,8 @@ A stream of joints has no twist, and is v0 itself. The bounds that acted in the 
 taken as equations, and the result says which act in the next: one round of an active-set method.
 """
 
+from functools import reduce
+
 from ....scalar import (
     Scalar,
     Scalars,
@@ -15,6 +17,7 @@ from ....scalar import (
     less,
     magnitude,
     maximum,
+    sqrt,
     subroutine,
     where,
     where_each,
@@ -29,6 +32,7 @@ from .weights import Weights
 
 _DAMPING, _LEAST_DAMPING = 0.3, 1e-3  # times the shortfall, and in lengths of the arm
 _RETREAT = 0.5  # of the recent speed, at which a bound that was passed is regained
+_LEEWAY = 1e-3  # of the speed, at which rounding may lead into a bound
 _OFF = 1e12
 
 
@@ -110,7 +114,16 @@ class Solver:
             v = [x + back * y for x, y in zip(v, weights.spread(bound.row), strict=True)]
         v = where_each(pulled, [0.98 * x for x in servo.wanted], v)
 
+        # Until the set has settled, a bound that is not in it slows the whole motion.
+        v = [clip(x, *y) for x, y in zip(v, ranges, strict=True)]
+        excess: list[Scalar] = [1.0]
+        leeway = _LEEWAY * sqrt(dot(v, v) + 1e-30)
+        for bound, (low, high) in zip(bounds, spans, strict=True):
+            rate, slack = dot(bound.row, v), leeway * weights.size(bound.row) + 1e-30
+            excess += rate / (high + slack), rate / (low - slack)
+        share = 1.0 / reduce(maximum, excess)
+
         limited, joint, _ = greatest([*map(magnitude, joint_sides)], joint_sides)
         servo.limited_joint = where(limited, joint, servo.limited_joint)
         acting = [(Limit.POSITION, limited), *zip(BOUNDS, map(magnitude, sides), strict=True)]
-        return [clip(x, *y) for x, y in zip(v, ranges, strict=True)], acting
+        return [share * x for x in v], acting

@@ -22,14 +22,14 @@ from ..laws.force import length, shortened
 from .aim import Heading, Wish
 from .bounds import SLACK, WALL, bounds_of
 from .dynamics import Dynamics, largest
-from .jerk import BANDWIDTH
+from .jerk import BANDWIDTH, QUICKEST
 from .records import Acting, Kind, Limit
 from .solver import Solver
 from .tool import Tool
 from .weights import Weights
 
 _LAG = 3.0 / BANDWIDTH  # s in which an error is closed
-_TOP = 0.97  # of a speed limit: the filter after this overshoots a little
+_TOP, _CEILING = 0.97, 0.99  # of a speed limit: to head for, and for the filter's overshoot
 _SHORTFALL_TIME, _LIVELY_TIME, _RELEASE_TIME = 0.02, 0.2, 1.0  # s
 _POSTURE_RATE, _POSTURE_ERROR, _POSTURE_SPEED = 10.0, 0.3, 0.7  # 1/s, rad and rad/s
 _PRESSED = 0.2  # of the speed of catching up, just after a contact
@@ -78,17 +78,15 @@ class Steering:
     def momentum(self) -> Scalar:
         """The speed that is still gained while the acceleration is taken back, as a share of what
         the limits leave."""
-        servo, gains = (
-            self._c.state.servo,
-            [self._dynamics.easing * a for a in self._c.state.servo.a],
-        )
+        servo, joints = self._c.state.servo, self._c.settings.joints
+        gains = [(0.6 * self._dynamics.easing + QUICKEST) * a for a in servo.a]
         rooms = [
-            maximum(joint.velocity - where(less(0.0, a), v, -v), 1e-9)
-            for joint, v, a in zip(self._c.settings.joints, servo.v, servo.a, strict=True)
+            maximum(_CEILING * x.velocity - where(less(0.0, a), v, -v), 0.002 * x.velocity)
+            for x, v, a in zip(joints, servo.v, servo.a, strict=True)
         ]
         now = self._paces(servo.v)[1]
-        then = self._paces([v + 0.7 * x for v, x in zip(servo.v, gains, strict=True)])[1]
-        return maximum(0.5 * largest(gains, rooms), (then - now) / maximum(1.0 / _TOP - now, 0.01))
+        then = self._paces([v + x for v, x in zip(servo.v, gains, strict=True)])[1]
+        return maximum(largest(gains, rooms), (then - now) / maximum(_CEILING / _TOP - now, 0.002))
 
     def _pace_of(self, twist: Motion) -> Scalar:
         settings = self._c.settings.servo
