@@ -12,7 +12,7 @@ VENV := $(if $(SOURCED),.venv-$(ROS_DISTRO),.venv)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Each of the many nodes would compile the source anew where Python writes no bytecode itself.
-PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2
+PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2 --dist worksteal
 BENCHES := $(addprefix bench-,step control tracking plans stops contact engines learning algorithms)
 
 .PHONY: demo test test-gazebo lint bench $(BENCHES)

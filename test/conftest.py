@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -13,6 +14,14 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="robodyn-kernels-")
         config.add_cleanup(folder.cleanup)
         os.environ["ROBODYN_CACHE"] = folder.name
+    # The matrices are small, and an idle thread of OpenBLAS spins on the other worker's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    # A collection that goes through all modules takes time, and stalls a test that plays a driver.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

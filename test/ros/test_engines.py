@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from engines import ENGINES
-from motions import SWEEP, published, tracking_error
+from motions import SWEEP, LocalArm, published, tracking_error
 
 pytest.importorskip("rclpy")
 
@@ -16,9 +16,12 @@ pytestmark = [
 ]
 
 
-def test_hold_trajectory_pose_and_wrench(robodyn, shared_robots, engine, name):
+def test_hold_trajectory_pose_and_wrench(request, shared_robots, engine, name):
     robot, plant, home = published(shared_robots, name)
-    arm = robodyn(**robot, simulator={**plant, "engine": engine})
+    if engine == "builtin":  # which test_main_job.py has over topics, with both arms
+        arm = LocalArm(robot, simulator=plant)
+    else:
+        arm = request.getfixturevalue("robodyn")(**robot, simulator={**plant, "engine": engine})
     assert np.abs(arm.advance(0.3).positions - home).max() < 1e-6
 
     goal = home - SWEEP[:6] if name == "ur5e" else home + SWEEP

@@ -1,8 +1,9 @@
-"""Planners' motions and goals for the tool, through the real nodes."""
+"""Planners' motions and goals for the tool. The real nodes run where messages matter."""
 
 import numpy as np
 import pytest
 from description.samples import WHEEL
+from motions import LocalArm
 
 pytest.importorskip("control_msgs.action")
 pytest.importorskip("toppra")
@@ -12,6 +13,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from benchmarks import planners, plans
 from robodyn_ros import ArgumentError
+from robodyn_ros.ros.transport.messages import joint_goal
 
 
 @pytest.mark.parametrize("name", ["panda", "ur5e", "iiwa14"])
@@ -25,14 +27,14 @@ def test_time_optimal_plans_succeed_in_time_beside_a_gripper(robodyn, request, n
             assert run.code == 0 and run.miss < 1e-3 and run.off < 1e-3 and run.speed < 1.005
 
 
-def test_limits_equal_to_the_planners_hold_and_points_past_them_are_refused(robodyn):
-    arm = robodyn("ur5e", controller={"limits.acceleration": 5.0, "limits.effort_rate": 1000})
+def test_limits_equal_to_the_planners_hold_and_points_past_them_are_refused():
+    arm = LocalArm({"urdf": "ur5e"}, {"limits.acceleration": 5.0, "limits.effort_rate": 1000})
     start = arm.advance(0.01).positions[-1]
     path, top = np.array([start, np.add(start, [3.5, 0, -1, 1, 1, 2])]), np.full(6, np.pi)
 
     def send(velocity, acceleration):
         plan = planners.trapezoid(path, velocity, np.full(6, acceleration), 0.2)
-        arm.publish(plans.message(arm.joint_names, plan))
+        arm.send(joint_goal(plans.message(arm.joint_names, plan)))
         return plan
 
     with pytest.raises(ArgumentError, match=r"limit of 3.1416: 3.2673 .* raise limits.velocity"):
@@ -77,9 +79,9 @@ def test_bare_positions_rest_and_a_pose_at_their_end_replaces_them(robodyn):
     assert robodyn.client.report(CONTROLLER)["goals_accepted"] == "3"
 
 
-def test_a_wrist_at_its_limit_turns_the_other_way_or_the_refusal_says_so(robodyn):
+def test_a_wrist_at_its_limit_turns_the_other_way_or_the_refusal_says_so():
     start = np.array([0, -1.57, 1.57, -1.57, -1.57, 6.2])
-    arm = robodyn("ur5e", controller={"move.speed": 3}, simulator={"initial_positions": start})
+    arm = LocalArm({"urdf": "ur5e"}, {"move.speed": 3}, {"initial_positions": start})
     target = arm.tool_poses(start + 0.3 * np.eye(6)[5])
     with pytest.raises(ArgumentError, match=r"'wrist_3_joint' would travel 5.98 the other way"):
         arm.reach(target)
@@ -88,8 +90,8 @@ def test_a_wrist_at_its_limit_turns_the_other_way_or_the_refusal_says_so(robodyn
     assert arm.advance(7.3).positions[-1] == pytest.approx([*start[:5], 6.5 - 2 * np.pi], abs=1e-5)
 
 
-def test_an_arm_of_five_joints_may_take_the_nearest_orientation(robodyn, shared_robots):
-    arm = robodyn(shared_robots / "so101.urdf", tool_frame="gripper_frame_link")
+def test_an_arm_of_five_joints_may_take_the_nearest_orientation(shared_robots):
+    arm = LocalArm({"urdf": str(shared_robots / "so101.urdf"), "tool_frame": "gripper_frame_link"})
     target = arm.tool_poses(arm.advance(0.01).positions[-1])
     target[1, 3] += 0.001
     with pytest.raises(ArgumentError, match=r"move\.orientation: nearest"):
