@@ -12,10 +12,15 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 CONTROLLER, SIMULATOR = "robodyn_controller", "robodyn_simulator"
 
 
-def record(client, kind, topic):
+def record(client, kind, topic, depth=1000):
     messages = []
-    client.node.create_subscription(kind, topic, messages.append, QoSProfile(depth=1000))
+    client.node.create_subscription(kind, topic, messages.append, QoSProfile(depth=depth))
     return messages
+
+
+def newest_states(client):
+    """Of a simulator that does not wait. A busy test skips some, and never reads old ones."""
+    return record(client, JointState, "joint_states", depth=1)
 
 
 def publish(client, topic, message, kind=None):
@@ -40,9 +45,10 @@ def seconds(message):
 
 
 def after(client, states, duration):
-    """The states of the next `duration` of simulated time."""
-    client.until(lambda: states, "a state")
-    first, start = len(states), seconds(states[-1])
+    """Those of `newest_states` in the next `duration` of simulated time."""
+    first = len(states)
+    client.until(lambda: len(states) > first, "a state")
+    start = seconds(states[first])
     client.until(lambda: seconds(states[-1]) >= start + duration, "time to pass")
     return states[first:]
 
@@ -57,6 +63,7 @@ class PinocchioPlant:
         assert list(self.model.names[1:]) == list(names)
         self.data, self.client, self.names = self.model.createData(), client, list(names)
         self.q, self.v, self.steps, self.sendings = np.array(q), np.zeros(len(q)), 0, 0
+        self.patience = 0.1  # s until a state is sent again: the controller may not have found us
         self.commands = record(client, JointState, "joint_commands")
         self.publisher = client.node.create_publisher(JointState, "joint_states", 10)
 
@@ -72,7 +79,7 @@ class PinocchioPlant:
         def answered():
             if self.commands and self.commands[-1].header.stamp == messages[0].header.stamp:
                 return self.commands[-1]
-            if time.monotonic() - sent[0] > 0.1:  # the controller may not have found us yet
+            if time.monotonic() - sent[0] > self.patience:
                 self.sendings += 1
                 for message in messages:
                     self.publisher.publish(message)

@@ -12,7 +12,16 @@ pytest.importorskip("rclpy")
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
-from topics import CONTROLLER, SIMULATOR, PinocchioPlant, after, publish, record, trajectory
+from topics import (
+    CONTROLLER,
+    SIMULATOR,
+    PinocchioPlant,
+    after,
+    newest_states,
+    publish,
+    record,
+    trajectory,
+)
 
 from robodyn_ros.description import urdf_text
 
@@ -35,6 +44,7 @@ def test_each_state_is_answered_beside_a_gripper_that_reports_millimetres(client
     client.start("controller", {**IN_LOCKSTEP, "urdf": str(path), "tool_frame": "panda_link8"})
     plant = PinocchioPlant(client, path.read_text(), NAMES, HOME)
     plant.answer()
+    plant.patience = 5.0  # so that a state is sent again only if it has no answer, not a late one
     gripper = JointState(name=["panda_finger_joint1", "panda_finger_joint2"], position=[35.0, 40.0])
     for messages in (
         lambda state: [state, gripper],
@@ -42,7 +52,7 @@ def test_each_state_is_answered_beside_a_gripper_that_reports_millimetres(client
     ):
         plant.messages, plant.sendings = messages, 0
         positions = [plant.step() for _ in range(200)]
-        assert plant.sendings < 205  # a state is sent again if it has no answer in 0.1 s
+        assert plant.sendings < 205
         assert np.abs(positions - HOME).max() < 1e-3
     says(client, "'panda_finger_joint1' is reported at 35, outside its range")
 
@@ -131,7 +141,7 @@ def test_a_node_that_hangs_is_as_one_that_has_died_until_it_is_back(client, robo
 
 def test_in_real_time_the_loop_holds_on_through_the_nodes_death_and_its_own_stall(client):
     """With a Franka's timeout, which is shorter than the stall."""
-    states = record(client, JointState, "joint_states")
+    states = newest_states(client)
     client.start("simulator", {**PANDA, "rate": 250, "command_timeout": 5.0})
     controller = client.start("controller", {**ON_HARDWARE, "faults.state_timeout": 0.02})
     loop = int(client.report(CONTROLLER)["loop_pid"])

@@ -8,7 +8,7 @@ pytest.importorskip("rclpy")
 
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
-from topics import CONTROLLER, SIMULATOR, after, publish, record, trajectory
+from topics import CONTROLLER, SIMULATOR, after, newest_states, publish, record, trajectory
 
 NAMES = [f"panda_joint{k}" for k in range(1, 8)]
 # An arm that bears its own weight stays where it is while a busy machine delays a command.
@@ -16,7 +16,7 @@ ARM = {**PANDA, "robot_adds_gravity": True}
 
 
 def test_a_goal_is_reached_a_stop_holds_and_silence_is_a_fault(client):
-    states = record(client, JointState, "joint_states")
+    states = newest_states(client)
     client.start("simulator", {**ARM, "rate": 250, "command_timeout": 5.0})
     client.start("controller", {**ARM, "faults.state_timeout": 1.0, "gains.bandwidth": 15.0})
     client.until(lambda: client.call(SetBool, f"{CONTROLLER}/enable", data=True).success, "states")

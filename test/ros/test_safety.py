@@ -15,7 +15,16 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import SetBool, Trigger
-from topics import CONTROLLER, SIMULATOR, PinocchioPlant, after, publish, record, seconds
+from topics import (
+    CONTROLLER,
+    SIMULATOR,
+    PinocchioPlant,
+    after,
+    newest_states,
+    publish,
+    record,
+    seconds,
+)
 
 from robodyn_ros.description import urdf_text
 
@@ -31,7 +40,7 @@ def running(pid):
 
 
 def in_mid_move(client, robodyn):
-    rig = robodyn(simulator={"lockstep_timeout": 30, "rate": 500})
+    rig = robodyn(simulator={"lockstep_timeout": 30, "rate": 250})
     rig.send(move(rig, HOME + SWEEP, 1.5))
     here = rig.advance(0.75).positions[-1]
     return rig, here, int(client.report(CONTROLLER)["loop_pid"])
@@ -128,7 +137,7 @@ def test_the_simulator_brakes_when_the_controller_is_killed_in_a_push(client):
 
 
 def test_a_late_controller_finds_the_arm_braked_and_starts_disabled(client):
-    states, commands = (record(client, JointState, f"joint_{x}") for x in ("states", "commands"))
+    states, commands = newest_states(client), record(client, JointState, "joint_commands")
     client.start("simulator", {**PANDA, "rate": 250})
     after(client, states, 0.5)
     # With no urdf, the description comes from the simulator's topic.

@@ -19,11 +19,16 @@ OWN = "reference", "external_wrench", "current_pose"
 
 def await_recorder(arm, recorder):
     os.set_blocking(recorder.stdout.fileno(), False)
-    said = b""
-    while not all(topic.encode() in said for topic in (*PUBLISHED, *OWN)):
+    said = bytearray()
+
+    def hears(*topics):
         assert recorder.poll() is None
-        arm.advance(0.1)
-        said += recorder.stdout.buffer.read() or b""
+        said.extend(recorder.stdout.buffer.read() or b"")
+        return all(topic.encode() in said for topic in topics)
+
+    # These come while time stands still, so a slow start does not lengthen the log.
+    arm.client.until(lambda: hears("robot_description", "diagnostics"), "the recorder to start")
+    arm.client.until(lambda: arm.advance(0.1) and hears(*PUBLISHED, *OWN), "all to be recorded")
 
 
 @needs("rosbags", "mcap")
