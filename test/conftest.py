@@ -22,6 +22,7 @@ def pytest_collection_finish():
     # A collection that goes through all modules takes time, and stalls a test that plays a driver.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)  # compiling makes many objects and no cycles
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import robodyn_ros as rd
-from robodyn_ros import scalar
 from robodyn_ros.codegen import Kernel, cache, jit, trace
 from robodyn_ros.robot import recipes
 
@@ -89,7 +88,7 @@ def test_programs_that_differ_in_their_constants_share_all_parts(tmp_path, monke
     def kernel(gain):
         def function(_, x):
             for k in range(2000):
-                x = [x[1], gain * scalar.sin(x[0]) + 1e-3 * k]
+                x = [x[1], gain * x[0] + 1e-3 * k]
             return [x]
 
         return Kernel(trace(function, {"x": (2,)}, [(2,)]), "llvm").bind()

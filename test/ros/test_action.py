@@ -65,7 +65,7 @@ def test_feedback_pause_success_rejection_replacement_and_cancel(client, robodyn
 
 
 def test_tolerances_and_a_shutdown_abort(client, robodyn):
-    blocked = {"friction.coulomb": [0, 0, 0, 0, 0, 0, 100]}
+    blocked = {"friction.coulomb": [0, 0, 0, 0, 0, 0, 100], "rate": 500}
     caller = Caller(robodyn, controller={"constraints.panda_joint7.goal": 0.001}, simulator=blocked)
     tolerance = JointTolerance(name="panda_joint7", position=0.01)
     strayed = caller.send(HOME + 0.05, 0.5, path_tolerance=[tolerance])
@@ -89,6 +89,6 @@ def test_without_control_msgs_the_node_says_so_once_and_the_topic_works(
 ):
     (tmp_path / "control_msgs.py").write_text("raise ImportError")
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    rig = robodyn()
+    rig = robodyn(simulator={"rate": 250})
     assert tracking_error(rig, HOME, HOME + SWEEP) < 1e-4
     assert rig.controller.log.count("control_msgs is not installed") == 1

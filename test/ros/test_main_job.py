@@ -128,13 +128,13 @@ def test_a_bad_message_is_logged_and_the_motion_goes_on(client, robodyn):
 @pytest.mark.parametrize("form", ["float64_array", "float64_per_joint", "drive_setpoints"])
 def test_each_other_form_of_command_drives_the_simulator(robodyn, form):
     robot = {**PANDA, "armature": 0.1}
-    plant = {"input": form, "drives.stiffness": 3000, "drives.damping": 30}
+    plant = {"input": form, "drives.stiffness": 3000, "drives.damping": 30, "rate": 500}
     rig = robodyn(**robot, controller={"output": form}, simulator=plant)
     assert tracking_error(rig, HOME, HOME + SWEEP) < 1e-4
 
 
 def test_the_nodes_run_a_five_bar(robodyn):
-    rig = robodyn("five_bar")
+    rig = robodyn("five_bar", simulator={"rate": 250})
     assert tracking_error(rig, np.zeros(2), np.array([0.4, -0.1]), 0.5) < 1e-4
     with pytest.raises(ArgumentError, match="loop 'pin' cannot be closed"):
         rig.move([-1.0, 1.0], 2.0)

@@ -47,7 +47,7 @@ def test_limits_equal_to_the_planners_hold_and_points_past_them_are_refused():
 
 
 def test_a_continuous_joint_warns_of_a_dropped_turn_or_makes_it(robodyn):
-    arm = robodyn(robot_description=WHEEL)
+    arm = robodyn(robot_description=WHEEL, simulator={"rate": 500})
     arm.move([2 * np.pi + 0.1], 1.0)
     robodyn.client.until(lambda: "trajectory.turns" in arm.controller.log, "a warning")
     assert arm.advance(1.2).positions[-1, 0] == pytest.approx(0.1)

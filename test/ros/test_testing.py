@@ -47,7 +47,8 @@ def test_it_loads_nothing_heavy(tmp_path, monkeypatch):
 
 
 def test_two_arms_stand_side_by_side(robodyn):
-    left, right = robodyn("ur5e", namespace="left"), robodyn("ur5e", namespace="/cell/right")
+    places, plant = ("left", "/cell/right"), {"rate": 500}
+    left, right = (robodyn("ur5e", namespace=place, simulator=plant) for place in places)
     home = left.advance(0.1).positions[-1]
     left.move(home + 0.2, 0.5)
     right.move(home - 0.3, 0.8)
@@ -58,7 +59,7 @@ def test_two_arms_stand_side_by_side(robodyn):
 
 
 def test_it_has_the_verbs_of_a_controller_in_a_loop(robodyn):
-    arm = robodyn("ur5e", controller={"collision.reaction": "stop"})
+    arm = robodyn("ur5e", controller={"collision.reaction": "stop"}, simulator={"rate": 500})
     home = arm.advance(0.4).positions[-1]
     arm.follow([0.5, 3.0], [home + 0.05, home + 1.0])
     assert arm.advance(0.5).positions[-1] == pytest.approx(home + 0.05, abs=2e-3)
