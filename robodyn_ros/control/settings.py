@@ -241,6 +241,11 @@ class ControllerSettings(RobotSettings):
     feedforward: bool = parameter(
         True, Flag(), "False leaves gravity and feedback alone, for comparison.", live=True
     )
+    host: str = parameter(
+        "loop",
+        Choice("loop", "ros2_control"),
+        "What runs the step: the node's own loop, over topics, or the exported plugin.",
+    )
     output: str = parameter("joint_state", COMMAND_FORMS, "The form of the commands.")
     command_topics: tuple[str, ...] = parameter(
         (), Names(), "For float64_per_joint, one for each joint. Default: joint_commands/<joint>."
