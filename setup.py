@@ -32,7 +32,14 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={
-        PACKAGE: ["py.typed", "codegen/*.ll", "description/robots/*.urdf", "ros/*/*.xml"]
+        PACKAGE: [
+            "py.typed",
+            "codegen/*.ll",
+            "description/robots/*.urdf",
+            "ros/*/*.xml",
+            "export/c/*",
+            "export/ros2_control/*",
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),

@@ -1,4 +1,4 @@
-"""The controller alone. It sends nothing until ~/enable is called."""
+"""The controller alone. It moves nothing until ~/enable is called."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from robodyn_ros.ros.launch_actions import description, node, rviz
 
 CONFIGS = Path(__file__).parents[1] / "config"
 ARGUMENTS = launching.ARGUMENTS | {
+    "host": "ros2_control: attach to the exported plugin. Default: the node's own loop",
     "robot_adds_gravity": "true or false; required, here or in the config",
     "use_sim_time": "true for a simulator that publishes /clock",
 }

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .simulation.ode import integrate
     from .simulation.simulator import Simulator
 
-__version__ = "0.1.0"
+from .version import __version__ as __version__
 
 __all__ = [
     "ArgumentError",

@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from .codegen import Array
-from .control.host import Host, Request
+from .control.host import Host
+from .control.mailbox import Request
 from .control.planning.goal_manager import Arrival, GoalManager
 from .control.planning.goals import Goal
 from .control.settings import ControllerSettings

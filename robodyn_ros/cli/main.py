@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .. import __version__
+from ..version import __version__
 from .reporting import reporting
 
 # Each is a module beside this one, and is imported only when it is called.
@@ -13,6 +13,7 @@ _COMMANDS = {
     "demo": "Run the controller on a simulated arm, and plot what happens.",
     "check": "Show what a robot's file holds and its faults, or examine a running robot.",
     "init": "Write a commented parameter file for a robot.",
+    "export": "Write the controller for one robot as C, or as a ros2_control plugin.",
     "record": "Record a controller and its robot to a ROS 2 bag.",
     "plot": "Plot the errors, torques, force and timing of a log.",
     "view": "Show the robot in a browser, live or from a log.",

@@ -118,11 +118,16 @@ def _sources() -> list[Path]:
 
 
 @cache
-def _version() -> bytes:
-    digest = hashlib.sha256(f"{sys.version} {np.__version__}".encode())
+def source_digest() -> bytes:
+    """Of this package's Python files."""
+    digest = hashlib.sha256()
     for file in _sources():
         digest.update(file.read_bytes())
     return digest.digest()
+
+
+def _version() -> bytes:
+    return f"{sys.version} {np.__version__}".encode() + source_digest()
 
 
 def _seal(path: Path, content: bytes) -> bytes:

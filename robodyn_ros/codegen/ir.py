@@ -1,19 +1,13 @@
 """A program as LLVM IR text: `void body(double** arrays)`.
 
-LLVM's time grows faster than the size of a function, so a long block is cut into pieces. Each piece
-is a function, and a value that another piece needs goes through a slot in scratch memory.
 The text uses typed pointers, which old and new versions of LLVM both read.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count
-
-from ..scalar.graph import LEAVES, Block, Loop
+from ..scalar.graph import Block, Loop
 from .instructions import Instructions, declarations, literal
-from .program import Program, Steps, blocks, flow_flags
+from .pieces import Pieces
+from .program import Program, Steps
 
-_PIECE = 400  # operations
 _STACK = 65536  # bytes of scratch; more comes from the heap
 _PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64 %column"
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
@@ -27,61 +21,13 @@ def modules(program: Program, lanes: int, parts: int = 0) -> list[str]:
     return _Module(program, lanes).texts(parts)
 
 
-def _cut(block: Block) -> list[Block]:
-    pieces = [Block(block.nodes[at : at + _PIECE]) for at in range(0, len(block.nodes), _PIECE)]
-    if len(block.stores) <= _PIECE:
-        pieces = pieces or [Block()]
-        pieces[-1].stores = block.stores
-    else:
-        pieces.append(Block(stores=block.stores))
-    return [piece for piece in pieces if piece.nodes or piece.stores]
-
-
 class _Module:
     def __init__(self, program: Program, lanes: int) -> None:
-        self.program, self.lanes = program, lanes
+        self.program, self.lanes, pieces = program, lanes, Pieces(program)
         self.constants: dict[float, int] = {}
-        self._pieces = {block: _cut(block) for block in blocks(program.steps)}
-        pieces = [piece for cut in self._pieces.values() for piece in cut]
-        # Memory changes only at a block's end, so each of its pieces loads for itself.
-        self.loads = {
-            piece: loads
-            for block, cut in self._pieces.items()
-            for loads in [{index for index in block.nodes if program.nodes[index][0] == "load"}]
-            for piece in cut
-        }
-        self._names = {piece: f"@piece{number}" for number, piece in enumerate(pieces)}
-        self.slots = {index: lanes * slot for index, slot in self._allot().items()}
-
-    def _allot(self) -> dict[int, int]:
-        """A value that stays within its block gives up its slot after its last reader, which keeps
-        the scratch of a large batch in the cache."""
-        lasting, last_reader = dict.fromkeys(flow_flags(self.program.steps)), {}
-        for block, cut in self._pieces.items():
-            own = set(block.nodes)
-            for piece in cut:
-                read = dict.fromkeys(self._from_scratch(piece), piece)
-                lasting.update(dict.fromkeys(index for index in read if index not in own))
-                last_reader.update(read)
-        fresh, free = count(), list[int]()
-        slots, expiring = dict(zip(lasting, fresh, strict=False)), defaultdict(list)
-        for piece in self._names:
-            for index in piece.nodes:
-                if index in last_reader and index not in lasting:
-                    slots[index] = free.pop() if free else next(fresh)
-                    expiring[last_reader[index]].append(slots[index])
-            free += expiring[piece]
-        return slots
-
-    def _from_scratch(self, piece: Block) -> Iterator[int]:
-        nodes, own = self.program.nodes, set(piece.nodes)
-        used = [r for index in piece.nodes for r in nodes[index][1:]]
-        for index in map(abs, used + [r for store in piece.stores for r in store]):
-            node = nodes[nodes[index][1] if index in self.loads[piece] else index]
-            if node[0] == "cell":
-                yield from filter(None, node[3:])
-            elif node[0] == "variable" or (node[0] not in LEAVES and index not in own):
-                yield index
+        self._pieces, self.loads = pieces.of, pieces.loads
+        self._names = {piece: f"@piece{number}" for piece, number in pieces.numbers.items()}
+        self.slots = {index: lanes * slot for index, slot in pieces.slots.items()}
 
     def texts(self, parts: int) -> list[str]:
         functions = [

@@ -16,7 +16,7 @@ Sizes = Mapping[str, int]
 
 
 @cache
-def _fields(kind: Any) -> dict[str, tuple["type[Record] | None", int | str | None]]:
+def fields_of(kind: Any) -> dict[str, tuple["type[Record] | None", int | str | None]]:
     """For each name, its class if that is a record's, and its size if it is a sequence."""
     fields = {}
     for name, hint in get_type_hints(kind, include_extras=True).items():
@@ -36,7 +36,7 @@ def dtype_of(kind: Any, sizes: Sizes) -> "np.dtype[Any]":
                 dtype_of(inner, sizes) if inner else np.float64,
                 () if size is None else (sizes[size] if isinstance(size, str) else size,),
             )
-            for name, (inner, size) in _fields(kind).items()
+            for name, (inner, size) in fields_of(kind).items()
         ]
     )
 
@@ -50,7 +50,7 @@ class Record:
     if not TYPE_CHECKING:  # which is to see the declared fields alone
 
         def __getattr__(self, name):
-            (dtype, offset), (inner, size) = self._dtype.fields[name], _fields(type(self))[name]
+            (dtype, offset), (inner, size) = self._dtype.fields[name], fields_of(type(self))[name]
             memory, start, step = self._memory, self._start + offset // 8, dtype.base.itemsize // 8
             places = [start] if size is None else [start + step * k for k in range(dtype.shape[0])]
             values = [inner(memory, dtype.base, at) if inner else memory.read(at) for at in places]

@@ -15,8 +15,9 @@ from ..errors import ArgumentError
 from ..parameters.arm import described_arm
 from ..parameters.declarations import declarations, parse
 from ..parameters.files import controller_values
-from .host import Host, Request
+from .host import Host
 from .joint_states import ABSENT
+from .mailbox import Request
 from .planning.goal_manager import GoalManager
 from .planning.goals import Goal
 from .settings import ControllerSettings

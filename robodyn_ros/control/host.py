@@ -1,66 +1,32 @@
 """Owns the step's memory in a Python process. It copies numbers in and out, and decides nothing."""
 
 from collections.abc import MutableSequence, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
 from ..codegen import Array
 from ..codegen.procedure import Bound
-from ..codegen.records import blank, dtype_of, place_of
+from ..codegen.records import dtype_of, place_of
 from ..errors import ArgumentError
 from ..motion import Spline, State
 from ..parameters.arm import Arm
 from .joint_states import JointState, JointStates
+from .mailbox import Mailbox, Reply, Request
 from .own_law import Measured, OwnLaw
-from .sensor import mount
 from .settings import ControllerSettings
-from .setup import Tuning, structure_of, tuning_of
 from .step import step
-from .step.codes import Activation, Ask, Cause, Law, Mode
+from .step.codes import Activation, Cause, Law, Mode
 from .step.records import Controller
-from .step.settings import GUIDED_ROWS
-from .targets import Tally, Target, Targets
 
 
-class Request(NamedTuple):
-    """The fields of the step's record of that name, and the memory that goes with them."""
-
-    kind: Ask
-    flag: bool = False
-    number: int = 0
-    plan: Spline | None = None
-    deadline: float | None = None
-    wrench: Sequence[float] = (0.0,) * 12
-    duration: float = 0.0
-    tuning: Tuning | None = None
-    target: Target | None = None
-
-
-class Reply(NamedTuple):
-    """The step's whole record, and words that only the host can have."""
-
-    record: bytes
-    guided_path: bytes = b""  # the rows since the last report that collected them
-    missing: tuple[str, ...] = ()  # joints that no state has had
-    malformed: str = ""
-    unmounted: str = ""
-    own_law: str = ""
-    targets: Tally = Tally()
-
-
-class Host:
+class Host(Mailbox):
     """Between its calls, `call(q, v)` is one whole step at the time in `cells[time_cell]`."""
 
     def __init__(self, arm: Arm, settings: ControllerSettings, *, simulated: bool = False) -> None:
-        self.arm, self._tuning, structure = (
-            arm,
-            tuning_of(arm, settings),
-            structure_of(arm, settings),
-        )
-        sizes, n = structure.sizes(arm.model), len(arm.joints)
-        self._memory, self.record = blank(Controller, sizes)
-        self._guided_path, self._collected = np.zeros((GUIDED_ROWS, n + 2)), 0
+        super().__init__(arm, settings)
+        structure, n = self._structure, len(arm.joints)
+        sizes = structure.sizes(arm.model)
         plan = Spline.holding(np.zeros(n), 0.0)
         memories = [
             self._tuning.numbers,
@@ -93,9 +59,7 @@ class Host:
         inputs["simulated"], self._wrench = simulated, inputs["wrench"]
         self.states = JointStates(arm, inputs["posture"], inputs["efforts"])
         self.own = OwnLaw(settings.law, arm, self._tuning.numbers) if ":" in settings.law else None
-        self._frame_id = self._own_law = ""
-        self._mount()
-        self.targets = Targets(arm, self.record, self._tuning.partial)
+        self._own_law = ""
         self.stamp = 0  # of the state that the last command answers
 
     @property
@@ -132,9 +96,6 @@ class Host:
         """When the next one should come."""
         return self.cells[self._heard] + self.cells[self._period]
 
-    def snapshot(self) -> bytes:
-        return bytes(self._memory.data)
-
     def restore(self, snapshot: bytes) -> None:
         self._memory[:] = np.frombuffer(snapshot)
 
@@ -146,17 +107,11 @@ class Host:
         self.record["inputs"]["has_planner"] = True
 
     def set_wrench(self, frame_id: str, wrench: Sequence[float] | Array) -> None:
-        if frame_id != self._frame_id:
-            self._frame_id = frame_id
-            self._mount()
+        self._hear_of(frame_id)
         self._wrench[:], self.cells[self._has_wrench] = wrench, True
 
     def set_efforts(self, efforts: Array) -> None:
         self.states.efforts[:], self.cells[self._has_efforts] = efforts, True
-
-    def aim(self, target: Target) -> None:
-        """For the next call. A malformed one raises ArgumentError, and changes nothing."""
-        self._bound.replace(step.TARGETS, self.targets.take(target))
 
     def step(self, messages: Sequence[JointState], now: float) -> Array | None:
         """Call it often, also without messages. `now` is a steady clock in s.
@@ -206,25 +161,24 @@ class Host:
         return efforts
 
     def serve(self, request: Request) -> Reply:
-        box, plan, tuning = self.record["request"], request.plan, request.tuning
-        box["kind"], box["flag"], box["number"] = request[:3]
-        box["wrench"], box["duration"] = request.wrench, request.duration
-        if plan:
-            box["deadline"] = -1.0 if request.deadline is None else request.deadline
-            box["begins"], box["ends"], box["rest"] = plan.times[0], plan.end, plan.rest
-            box["segments"] = len(plan.times)
-        if request.target:
-            self.aim(request.target)
-        if tuning:
-            box["flag"] = tuning.of_law != self._tuning.of_law
-            self._retune(tuning)
+        states, reply = self.states, super().serve(request)
+        return reply._replace(
+            missing=states.missing, malformed=states.malformed, own_law=self._own_law
+        )
+
+    def _put_targets(self, rows: Array) -> None:
+        self._bound.replace(step.TARGETS, rows)
+
+    def _put_settings(self, numbers: Array) -> None:
+        self._bound.replace(step.SETTINGS, numbers)
+        if self.own:
+            self.own.retune(numbers)
+
+    def _deliver(self, plan: Spline | None) -> None:
         self._call_parts(False, False, False)
         if plan and not self.record["refusal"]:
             self._bound.replace(step.TIMES, plan.times.ravel())
             self._bound.replace(step.SEGMENTS, plan.segments.ravel())
-        guided_path = self._collect() if request.kind is Ask.REPORT and request.flag else b""
-        words = self.states.malformed, self._unmounted, self._own_law, self.targets.tally
-        return Reply(self.snapshot(), guided_path, self.states.missing, *words)
 
     def _call_parts(self, hear: bool, prepare: bool, command: bool, *state: object) -> Array:
         cells, at = self.cells, self._parts
@@ -236,19 +190,3 @@ class Host:
 
     def _left_out(self) -> bool:
         return bool(self.record["stream"]["suspect_run"])
-
-    def _retune(self, tuning: Tuning) -> None:
-        self._tuning, self.targets.partial = tuning, tuning.partial
-        self._bound.replace(step.SETTINGS, tuning.numbers)
-        self._mount()
-        if self.own:
-            self.own.retune(tuning.numbers)
-
-    def _mount(self) -> None:
-        mounting, (_, sensor, payload, *_) = self.record["inputs"]["mounting"], self._tuning
-        self._unmounted = mount(mounting, self.arm, sensor, payload, self._frame_id)
-
-    def _collect(self) -> bytes:
-        first, self._collected = self._collected, int(self.record["guided_rows"])
-        rows = np.arange(max(first, self._collected - GUIDED_ROWS), self._collected)
-        return self._guided_path[rows % GUIDED_ROWS].tobytes()

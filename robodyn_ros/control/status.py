@@ -10,7 +10,8 @@ from ..codegen.records import dtype_of
 from ..motion import Spline, State, Waypoints
 from ..motion.waypoints import segments_through
 from ..parameters.arm import Arm
-from .host import Host, Reply, Request
+from .host import Host
+from .mailbox import Reply, Request
 from .settings import ControllerSettings
 from .step.codes import Activation, Cause, Law, Mode
 from .step.measurement import PLAY

@@ -153,7 +153,8 @@ class Targets:
             values = np.where(np.isnan(values), self._unchanged(target.kind), values)
         rows[:, 1 : 1 + values.shape[1]] = values
         chunk = target.times is not None and not target.single
-        fields = target.kind, len(rows), chunk, bool(target.frame), *target.flags
+        origin = self._record["stream"]["time"] if target.stamp else 0.0
+        fields = target.kind, len(rows), chunk, bool(target.frame), *target.flags, origin
         self._record["inputs"]["target"] = fields
         self.tally = self.tally._replace(taken=self.tally.taken + 1)
         return rows.ravel()

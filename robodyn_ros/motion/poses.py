@@ -10,7 +10,7 @@ from ..spatial import Matrix, rotation
 from .spline import Spline, State
 from .waypoints import Waypoints, segments_through, starting_from
 
-_QUATERNION_SLACK = 0.05  # of its length
+QUATERNION_SLACK = 0.05  # of its length
 # A path without velocities stops where it turns more sharply, or a curve would bulge more.
 _CORNER, _BULGE = np.radians(40), 5e-4  # rad, m
 
@@ -25,7 +25,7 @@ def require_quaternions(quaternions: Array) -> Array:
     """Returns their lengths."""
     lengths: Array = np.hypot.reduce(quaternions, axis=-1).ravel()
     worst = lengths[np.abs(lengths - 1).argmax()]
-    if abs(worst - 1) > _QUATERNION_SLACK:
+    if abs(worst - 1) > QUATERNION_SLACK:
         raise ArgumentError(f"a quaternion has length {worst:.3g}, and must have length 1")
     return lengths
 

@@ -54,9 +54,11 @@ class Kernels:
         """Likewise, for a program that works on memory."""
         with self._lock:
             if (key := (write, options)) not in self._procedures:
-                program = self._remembered(key, lambda: write(self._geometry, *options))
-                self._procedures[key] = Procedure(program, self.backend)
+                self._procedures[key] = Procedure(self.traced(write, *options), self.backend)
             return self._procedures[key]
+
+    def traced(self, write: Callable[..., Program], *options: Hashable) -> Program:
+        return self._remembered((write, options), lambda: write(self._geometry, *options))
 
     def program(self, write: Callable[..., Recipe], *options: Hashable) -> Program:
         return self._trace(write(self._geometry, *options))

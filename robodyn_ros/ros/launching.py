@@ -52,6 +52,7 @@ _BRIDGE_KEYS = "ros_topic_name", "gz_topic_name", "ros_type_name", "gz_type_name
 def hardware_arguments(given: Given, configs: Path) -> list[str]:
     """The controller's."""
     config, values = _config(given, configs), _values(given, "robot_adds_gravity", "use_sim_time")
+    values |= {"host": given["host"]} if given.get("host") else {}
     stated = _for_node(CONTROLLER, config, given) | values
     if stated.get("robot_adds_gravity") is None:
         require_complete(ControllerSettings())

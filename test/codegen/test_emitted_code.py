@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from robodyn_ros import scalar
-from robodyn_ros.codegen import Kernel, ir, trace
+from robodyn_ros.codegen import Kernel, ir, pieces, trace
 
 
 def compiled(function, size, results, backend):
@@ -56,7 +56,7 @@ def test_random_expressions(backend, seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_values_survive_between_small_pieces_that_reuse_their_slots(monkeypatch, seed):
-    monkeypatch.setattr(ir, "_PIECE", 4)
+    monkeypatch.setattr(pieces, "_PIECE", 4)
     monkeypatch.setenv("ROBODYN_CACHE", "")  # which may hold this program in larger pieces
 
     def function(x):

@@ -8,7 +8,7 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.planning.active_goal import GoalTolerances
 from robodyn_ros.control.planning.goals import JointGoal, PoseGoal
 from robodyn_ros.control.step.codes import Ask

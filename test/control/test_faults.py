@@ -5,7 +5,7 @@ import pytest
 from motions import HOME, PANDA, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.planning.goals import WrenchGoal
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.setup import tuning_of

@@ -4,7 +4,7 @@ from contact import ARMS, points, ready
 from motions import HOME, move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion.smoothing import smoothed
 

@@ -5,7 +5,7 @@ from contact import ARMS, points, poses, press, ready, reference
 from motions import HOME, SWEEP, largest_step, move, tracking_error
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.planning.goals import PoseGoal
 from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion.poses import pose_of

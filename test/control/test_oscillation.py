@@ -7,7 +7,7 @@ import pytest
 from contact import ready
 from motions import HOME, PANDA, SWEEP, move
 
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion import Waypoints

@@ -5,7 +5,7 @@ from description.samples import frame, joint
 from motions import HOME, SWEEP, move
 
 from robodyn_ros import ArgumentError
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.description import urdf_text
 from robodyn_ros.rig import LocalRig

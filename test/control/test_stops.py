@@ -12,7 +12,7 @@ pytest.importorskip("toppra")
 import arms
 
 from robodyn_ros import ArgumentError, Controller
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.planning.active_goal import GoalTolerances
 from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.control.step.codes import Ask, Cause

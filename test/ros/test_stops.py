@@ -20,7 +20,7 @@ from std_srvs.srv import SetBool, Trigger
 from topics import CONTROLLER, SIMULATOR, publish, seconds, trajectory
 
 from benchmarks import plans
-from robodyn_ros.control.host import Request
+from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.planning.goals import PathGoal
 from robodyn_ros.control.step.codes import Ask
 from robodyn_ros.motion import Waypoints

@@ -19,7 +19,7 @@ from ...motion import Spline, Waypoints
 from ...motion.smoothing import smoothed
 from ...motion.waypoints import MAX_DURATION
 from ...parameters.arm import Arm
-from ..host import Request
+from ..mailbox import Request
 from ..settings import ControllerSettings
 from ..setup import tuning_of
 from ..status import Status

@@ -64,6 +64,8 @@ class Ask(IntEnum):
     STATES_STOPPED = auto()  # by simulated time, which only the node hears
     SHUT_DOWN = auto()
     ABANDON = auto()  # a process of the controller is gone, and the cause says which
+    HOLD = auto()  # from the next state on, even if disabled: the host has been given the arm
+    LET_GO = auto()  # by one last command of gravity alone
 
 
 class Cause(IntEnum):

@@ -87,6 +87,17 @@ def _withdraw(c: Context) -> None:
     state.braking.dropped, state.servo.target.kind = Cause.WITHDRAWN, Kind.NONE
 
 
+def _hold(c: Context) -> None:
+    c.state.mode, c.state.stale_count = where(c.in_control, c.state.mode, Mode.WAITING), 0.0
+
+
+def _let_go(c: Context) -> None:
+    c.release(Cause.NONE)
+    c.ease_to_gravity(1e9)
+    _withdraw(c)
+    c.state.push.active = c.state.stream.count = 0.0  # the next state continues nothing
+
+
 def _abandon(c: Context) -> None:
     """With the flag, the process that is gone was commanding."""
     state = c.state
@@ -199,4 +210,6 @@ _ACTS: dict[Ask, Callable[[Context], None]] = {
     Ask.STATES_STOPPED: _states_stopped,
     Ask.SHUT_DOWN: _shut_down,
     Ask.ABANDON: _abandon,
+    Ask.HOLD: _hold,
+    Ask.LET_GO: _let_go,
 }

@@ -15,7 +15,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from ...control.host import Request
+from ...control.mailbox import Request
 from ...control.planning.active_goal import ActiveGoal, Code, GoalTolerances, Outcome
 from ...control.planning.goal_manager import Arrival, GoalManager
 from ...control.status import Status

@@ -10,7 +10,8 @@ from typing import Any
 from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
 
-from ...control.host import Host, Reply
+from ...control.host import Host
+from ...control.mailbox import Reply
 from ...control.settings import ControllerSettings
 from ...logs.cdr import JointStateReader, Reading, read_wrench
 from ...parameters.arm import Arm

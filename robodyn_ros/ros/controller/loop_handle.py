@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ...control.host import Request
+from ...control.mailbox import Request
 from ...control.status import Status
 from ...control.step.codes import Ask, Cause
 from ...errors import RobodynError

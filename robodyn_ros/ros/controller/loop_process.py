@@ -13,7 +13,7 @@ from typing import Any
 from sensor_msgs.msg import JointState
 
 from ...codegen.cache import Interim
-from ...control.host import Request
+from ...control.mailbox import Request
 from ...control.status import ask_here
 from ...control.step.codes import Ask, Cause
 from ...errors import RobodynWarning

@@ -17,7 +17,7 @@ from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import SetBool, Trigger
 from trajectory_msgs.msg import JointTrajectory
 
-from ...control.host import Request
+from ...control.mailbox import Request
 from ...control.own_law import function_named
 from ...control.planning.goal_manager import VOID, Arrival, GoalManager
 from ...control.planning.goals import Goal, JointGoal, PoseGoal, WrenchGoal
@@ -44,6 +44,7 @@ from .health import Health
 from .joint_order import JointOrder
 from .loop import Assignment
 from .loop_handle import LoopHandle
+from .plugin_handle import PluginHandle
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -72,7 +73,8 @@ class Controller(Configured[ControllerSettings]):
     def __init__(self, process: Process, loop: ForkedLoop) -> None:
         super().__init__(process, CONTROLLER, ControllerSettings, SimulatorSettings)
         require_complete(self.settings)
-        self._loop = LoopHandle(process, loop)
+        self._plugin = PluginHandle(process, loop) if self.settings.host == "ros2_control" else None
+        self._loop = self._plugin or LoopHandle(process, loop)
         self._action: TrajectoryAction | None = None
         self._identity = uuid4().hex
         self._release = releaser(self.node, self._identity)
@@ -83,8 +85,10 @@ class Controller(Configured[ControllerSettings]):
         tuning_of(arm, settings)  # refuses bad parameters before the loop meets them
         if ":" in settings.law:
             function_named(settings.law)
-        route = Route.of(node, settings.output, arm.names, settings.command_topics)
-        self._order = JointOrder(node, route) if route.kind is Float64MultiArray else None
+        form = ("joint_state", ()) if self._plugin else (settings.output, settings.command_topics)
+        route = Route.of(node, form[0], arm.names, form[1])
+        # What must settle before the controller is enabled.
+        self._order = JointOrder(node, route) if route.kind is Float64MultiArray else self._plugin
         self._enable_when_checked = settings.start_enabled and self._order is not None
         self._claims = Claims(node, route, self._identity)
         assignment = Assignment(
@@ -116,10 +120,11 @@ class Controller(Configured[ControllerSettings]):
         self.offer_parameters(arm.names)
         self._offer()
         gc.freeze()  # or each full collection would go through every module
+        waits = "takes no goal" if self._plugin else "sends nothing"
         self.log.info(
             f"ready, on the {arm.robot.backend} back end. Joints: {', '.join(arm.names)}. "
             f"Tool: {arm.tool or 'none'}."
-            + ("" if settings.start_enabled else " It sends nothing until ~/enable is called.")
+            + ("" if settings.start_enabled else f" It {waits} until ~/enable is called.")
         )
 
     def close(self) -> None:
@@ -220,7 +225,7 @@ class Controller(Configured[ControllerSettings]):
 
     def _watch(self) -> None:
         status = self._goal_manager.poll()
-        if self._claims.must_yield(status.commanding):
+        if self._claims.must_yield(status.commanding and not self._plugin):
             self._goal_manager.request(Request(Ask.WITHDRAW))
         if self.use_sim_time and self._states_have_stopped(status):
             self._loop.ask(Request(Ask.STATES_STOPPED, number=status.states))

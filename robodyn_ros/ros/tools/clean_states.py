@@ -1,8 +1,8 @@
 """What the controller would make of some joint states: that part of its step, on floats."""
 
 from ...codegen.records import blank, dtype_of
-from ...control.host import Reply
 from ...control.joint_states import JointState, JointStates
+from ...control.mailbox import Reply
 from ...control.settings import ControllerSettings
 from ...control.status import Status
 from ...control.step.codes import StateQuality

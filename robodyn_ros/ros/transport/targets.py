@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseStamped, TwistStamped
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, MultiDOFJointTrajectory
 
-from ...control.host import Host
+from ...control.mailbox import Mailbox
 from ...control.planning.goals import JointGoal, PathGoal, PoseGoal
 from ...control.step.servo.records import Kind
 from ...control.targets import Target, require_rows
@@ -77,13 +77,13 @@ class TargetInbox:
         self._readers = [(name, read) for name, (_, read) in TARGET_TOPICS.items()]
         self._inbox = Inbox(node, [x for x, _ in TARGET_TOPICS.values()], topics, qos.ANY_QUEUED)
 
-    def deliver(self, host: Host) -> None:
+    def deliver(self, mailbox: Mailbox) -> None:
         for topic, raw in self._inbox.waiting():
             name, read = self._readers[topic]
             try:
-                host.aim(read(Cursor(raw)))
+                mailbox.aim(read(Cursor(raw)))
             except (ArgumentError, struct.error) as error:
-                host.targets.drop(f"{name}: {error}")
+                mailbox.targets.drop(f"{name}: {error}")
 
 
 def addressed(target: Target) -> tuple[str, Any]:

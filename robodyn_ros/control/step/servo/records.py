@@ -56,6 +56,7 @@ class Target(Record):
     punctual: Scalar  # no lag is traded for a shorter stop
     gentle: Scalar  # the acceleration is that of braking
     slow: Scalar  # move.speed holds
+    origin: Scalar  # of a chunk's times; zero for its arrival
 
 
 class Stage(Record):

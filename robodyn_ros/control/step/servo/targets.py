@@ -60,7 +60,7 @@ def _take(c: Context, given: Target) -> None:
         lasts = where(less(0.0, own_time), own_time + _GRACE, c.settings.servo.timeout)
         due = maximum(_due(arrivals, time, anew), time + own_time)
         arrivals.newest, arrivals.due = values, where(is_rate, time + lasts, due)
-        aim.zero = where(given.chunk, time, due - own_time)
+        aim.zero = where(given.chunk, where(given.origin, given.origin, time), due - own_time)
         aim.rows, aim.next, aim.next_time = 0.0, aim.values, aim.time
 
 

@@ -1,0 +1,50 @@
+"""`robodyn export`"""
+
+import argparse
+from pathlib import Path
+
+from ..control.settings import ControllerSettings
+from ..export.files import controller_files, plugin_files
+from ..files import require_new, write_new
+from ..parameters.arm import described_arm
+from ..parameters.declarations import parse
+from ..parameters.files import controller_values
+from .options import add_robot_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--urdf", metavar="FILE", help="or a bundled robot; default: the config's")
+    add_robot_options(parser)
+    parser.add_argument(
+        "--config",
+        action="append",
+        required=True,
+        metavar="FILE",
+        help="the controller's parameter file; may be repeated, and later ones win",
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the files")
+    parser.add_argument(
+        "--ros2-control", action="store_true", help="make DIR an ament_cmake package with a plugin"
+    )
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    values: dict[str, object] = {}
+    for file in arguments.config:
+        values |= controller_values(Path(file).expanduser(), ControllerSettings)
+    given = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
+    values |= {name: value for name, value in given.items() if value}
+    values |= {"urdf": arguments.urdf, "robot_description": ""} if arguments.urdf else {}
+    settings, out = parse(ControllerSettings, values), Path(arguments.out).expanduser()
+    arm, package = described_arm(settings), out.resolve().name
+    files = plugin_files(arm, settings, package) if arguments.ros2_control else {}
+    files |= controller_files(arm, settings)
+    require_new(*(out / name for name in files), overwrite=arguments.force)
+    for name, text in files.items():
+        write_new(out / name, text.encode(), overwrite=arguments.force)
+    print(f"Wrote {', '.join(sorted(files))} to {out}.")
+    print(f"Joints: {', '.join(arm.names)}. Tool: {arm.tool or 'none'}.")
+    if arguments.ros2_control:
+        print(f"Build it with colcon. The plugin's type is {package}/Controller.")
+    return 0

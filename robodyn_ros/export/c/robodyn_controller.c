@@ -1,0 +1,130 @@
+/* Written by robodyn export @VERSION@. Do not edit it. The step itself is at the end. */
+#include "robodyn_controller.h"
+
+#include <math.h>
+#include <string.h>
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Build this without -ffast-math: the checks for broken measurements need NaN."
+#endif
+
+/* One function of all the pieces would take minutes to compile. */
+#ifdef __GNUC__
+#define PIECE __attribute__((noinline)) static void
+#else
+#define PIECE static void
+#endif
+
+#define ABSENT 1e9  /* which the step takes as no number */
+#define FARTHEST 1e6
+
+typedef struct {
+    robodyn_core core;
+    double target[ROBODYN_TARGET_SIZE];
+    double guided_path[@GUIDED_SIZE@];
+} plain;
+
+static const double SETTINGS[] = @SETTINGS@;
+
+static const double INPUTS[] = @INPUTS@;
+
+static const double NO_PLAN[@SEGMENT_SIZE@] = {0};
+
+static void body(const double *restrict q, const double *restrict v, double *restrict command,
+                 const double *restrict settings, double *restrict state,
+                 const double *restrict times, const double *restrict segments,
+                 double *restrict guided_path, const double *restrict targets,
+                 double *restrict scratch);
+
+void robodyn_core_init(robodyn_core *core)
+{
+    memset(core, 0, sizeof *core);
+    memcpy(core->settings.cells, SETTINGS, sizeof SETTINGS);
+    memcpy(&core->state.named.inputs, INPUTS, sizeof INPUTS);
+}
+
+void robodyn_core_run(robodyn_core *core, robodyn_memories memories, const double *q, const double *v)
+{
+    double absent[ROBODYN_JOINTS];
+    for (int k = 0; k < ROBODYN_JOINTS; k++) absent[k] = ABSENT;
+    body(q ? q : absent, v ? v : absent, core->command, core->settings.cells, core->state.cells,
+         memories.times, memories.segments, memories.guided_path, memories.targets, core->scratch);
+}
+
+static void run(plain *self, const double *q, const double *v)
+{
+    robodyn_inputs *inputs = &self->core.state.named.inputs;
+    const robodyn_memories memories = {NO_PLAN, NO_PLAN, self->target, self->guided_path};
+    inputs->hear = inputs->prepare = inputs->command = q != NULL;
+    robodyn_core_run(&self->core, memories, q, v);
+}
+
+static void ask(plain *self, int kind, int flag)
+{
+    self->core.state.named.request.kind = kind;
+    self->core.state.named.request.flag = flag;
+    run(self, NULL, NULL);
+}
+
+static void aim(plain *self, int kind, const double *values, int count)
+{
+    robodyn_target *target = &self->core.state.named.inputs.target;
+    for (int k = 0; k < count; k++) {
+        if (!isfinite(values[k])) return;
+    }
+    memset(self->target, 0, sizeof self->target);
+    for (int k = 0; k < count; k++) self->target[1 + k] = fmin(fmax(values[k], -FARTHEST), FARTHEST);
+    target->kind = kind;
+    target->rows = 1;
+}
+
+size_t robodyn_size(void)
+{
+    return sizeof(plain);
+}
+
+void robodyn_init(void *controller)
+{
+    plain *self = controller;
+    memset(self, 0, sizeof *self);
+    robodyn_core_init(&self->core);
+    self->core.state.named.inputs.simulated = self->core.state.named.inputs.clockless = 1;
+    ask(self, ROBODYN_ASK_ENABLE, 1);
+}
+
+int robodyn_step(void *controller, double time, const double *q, const double *v, double *effort)
+{
+    plain *self = controller;
+    robodyn_controller *state = &self->core.state.named;
+    state->inputs.fraction = time;
+    run(self, q, v);
+    memcpy(effort, self->core.command, sizeof self->core.command);
+    if (state->fault.cause > 0) return (int)state->fault.cause;
+    return (int)(state->commanded > 0 ? state->oscillation.cause : state->stream.trouble.cause);
+}
+
+void robodyn_servo_joints(void *controller, const double *q)
+{
+    aim(controller, ROBODYN_KIND_JOINTS, q, ROBODYN_JOINTS);
+}
+
+void robodyn_servo_pose(void *controller, const double pose[7])
+{
+    const double length = hypot(hypot(pose[3], pose[4]), hypot(pose[5], pose[6]));
+    double unit[7];
+    if (!@HAS_TOOL@ || !(fabs(length - 1) <= @QUATERNION_SLACK@)) return;
+    for (int k = 0; k < 7; k++) unit[k] = k < 3 ? pose[k] : pose[k] / length;
+    aim(controller, ROBODYN_KIND_POSE, unit, 7);
+}
+
+void robodyn_stop(void *controller)
+{
+    ask(controller, ROBODYN_ASK_BRAKE, 1);
+}
+
+void robodyn_reset_fault(void *controller)
+{
+    ask(controller, ROBODYN_ASK_RESET_FAULT, 0);
+}
+
+@BODY@

@@ -1,0 +1,73 @@
+/* A torque controller for one robot, written by robodyn export @VERSION@. Do not edit it.
+ *
+ * It is C99, needs only libm, allocates nothing and has no global state. Use each controller from
+ * one thread at a time. Units are SI, and arrays are in the order of ROBODYN_JOINT_NAMES.
+ */
+#ifndef ROBODYN_CONTROLLER_H
+#define ROBODYN_CONTROLLER_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ROBODYN_JOINTS @JOINTS@
+#define ROBODYN_JOINT_NAMES {@JOINT_NAMES@}
+
+/* The bytes that the caller provides for a controller, aligned as malloc does. */
+size_t robodyn_size(void);
+
+/* With the exported parameters. The first step takes hold of the arm where it is. */
+void robodyn_init(void *controller);
+
+/* Call it for each state of the arm. With NULL for v, the velocities are estimated.
+ *
+ * Returns 0, or the fault's ROBODYN_CAUSE. In a fault it brakes and holds, so keep sending effort.
+ * Only if the very first step returns a cause, there is no command yet: send nothing. */
+int robodyn_step(void *controller, double time, const double *q, const double *v, double *effort);
+
+/* Targets of a stream, which are clamped to the limits. A pose is xyz and an xyzw quaternion. One
+ * that is not finite, or whose quaternion is not of about unit length, is ignored. */
+void robodyn_servo_joints(void *controller, const double *q);
+void robodyn_servo_pose(void *controller, const double pose[7]);
+
+/* Brakes and holds, and takes the next target. */
+void robodyn_stop(void *controller);
+
+void robodyn_reset_fault(void *controller);
+
+/* All below is for hosts, and may change with each version of robodyn_ros. */
+
+@CODES@
+@RECORDS@
+#define ROBODYN_TARGET_SIZE @TARGET_SIZE@
+
+typedef struct {
+    union {
+        robodyn_settings named;
+        double cells[@SETTINGS_SIZE@];
+    } settings;
+    union {
+        robodyn_controller named;
+        double cells[@STATE_SIZE@];
+    } state;
+    double command[ROBODYN_JOINTS];
+    double scratch[@SCRATCH_SIZE@];
+} robodyn_core;
+
+typedef struct {
+    const double *times, *segments, *targets;
+    double *guided_path;
+} robodyn_memories;
+
+void robodyn_core_init(robodyn_core *core);
+
+/* The parts of the step that the flags in the state's inputs select. */
+void robodyn_core_run(robodyn_core *core, robodyn_memories memories, const double *q, const double *v);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

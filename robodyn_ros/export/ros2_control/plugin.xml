@@ -1,0 +1,6 @@
+<library path="@PACKAGE@">
+  <class name="@PACKAGE@/Controller" type="@PACKAGE@::Controller"
+         base_class_type="controller_interface::ControllerInterface">
+    <description>The torque controller of robodyn_ros for one robot</description>
+  </class>
+</library>
