@@ -38,6 +38,7 @@ _REPORT_PERIOD = 0.5  # s
 
 def main(channel: Channel, kernels: Interim) -> int:
     gc.disable()
+    gc.freeze()  # the modules, which the one collection below need not go through
     warnings.simplefilter("ignore", RobodynWarning)  # the node has shown them
     try:
         ros_arguments: list[str] = channel.receive()  # once ROS has taken them from the node
