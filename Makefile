@@ -13,9 +13,9 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Each of the many nodes would compile the source anew where Python writes no bytecode itself.
 PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2 --dist worksteal
-BENCHES := $(addprefix bench-,step servo control tracking plans stops contact engines learning algorithms)
+BENCHES := $(addprefix bench-,step export servo control tracking plans stops contact engines learning algorithms)
 
-.PHONY: demo test test-gazebo lint bench $(BENCHES)
+.PHONY: demo test test-export test-gazebo lint bench $(BENCHES)
 
 demo: $(VENV)/.package
 	$(BIN)/robodyn demo $(ARGS)
@@ -25,6 +25,9 @@ test: test-setup
 
 .PHONY: test-setup
 test-setup: $(VENV)/.test $(VENV)/.control_msgs
+
+test-export: test-setup
+	$(PYTEST) -m export test/export $(ARGS)
 
 test-gazebo: $(VENV)/.test .gazebo/COLCON_IGNORE
 	$(PYTEST) -m gazebo $(ARGS)

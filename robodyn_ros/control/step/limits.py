@@ -28,6 +28,7 @@ _BLEND_TIME = 0.05  # s in which a change of law, gains or payload takes effect
 _TOLERATED_LAG = 0.6  # rad of phase that the torque-rate limit may cost
 _BACKOFF_TIME, _RECOVERY_TIME = 0.02, 0.5  # s
 _MOST_BACKOFF = 0.95
+_ROUNDING = 1e-9  # N·m, by which a command that no limit has touched may still differ
 
 
 def limit(c: Context, s: StepInputs) -> Scalars:
@@ -62,7 +63,8 @@ def limit(c: Context, s: StepInputs) -> Scalars:
     for k, (limits, joint) in enumerate(zip(s.joints, s.state, strict=True)):
         held_back, growth = totals[k] - commands[k], joint.law.growth
         # The integrator waits while a limit holds the command back from where it would push.
-        joint.integral = integrals[k] + where(less(0.0, held_back * growth), 0.0, dt * growth)
+        waits = less(_ROUNDING * magnitude(growth), held_back * growth)
+        joint.integral = integrals[k] + where(waits, 0.0, dt * growth)
         joint.holding = clip(holding[k], -limits.effort - added[k], limits.effort - added[k])
         joint.wanted, joint.asked, joint.fed = wanted[k], asked[k], fed[k]
         joint.gravity, joint.applied = s.gravity[k], commands[k] + added[k]

@@ -92,15 +92,32 @@ void robodyn_init(void *controller)
     ask(self, ROBODYN_ASK_ENABLE, 1);
 }
 
+/* A state that cannot be true leaves no trace, so that the next one is the first again. */
+static int first_step(plain *self, const double *q, const double *v)
+{
+    robodyn_controller *state = &self->core.state.named;
+    const robodyn_controller before = *state;
+    int cause;
+    run(self, q, v);
+    if (state->commanded > 0) return 0;
+    cause = (int)(state->fault.cause > 0 ? state->fault.cause : state->stream.trouble.cause);
+    *state = before;
+    return cause;
+}
+
 int robodyn_step(void *controller, double time, const double *q, const double *v, double *effort)
 {
     plain *self = controller;
-    robodyn_controller *state = &self->core.state.named;
-    state->inputs.fraction = time;
-    run(self, q, v);
+    const robodyn_controller *state = &self->core.state.named;
+    int refusal;
+    self->core.state.named.inputs.fraction = time;
+    if (state->commanded > 0) {
+        run(self, q, v);
+    } else if ((refusal = first_step(self, q, v))) {
+        return refusal;
+    }
     memcpy(effort, self->core.command, sizeof self->core.command);
-    if (state->fault.cause > 0) return (int)state->fault.cause;
-    return (int)(state->commanded > 0 ? state->oscillation.cause : state->stream.trouble.cause);
+    return (int)(state->fault.cause > 0 ? state->fault.cause : state->oscillation.cause);
 }
 
 void robodyn_servo_joints(void *controller, const double *q)

@@ -24,7 +24,8 @@ void robodyn_init(void *controller);
 /* Call it for each state of the arm. With NULL for v, the velocities are estimated.
  *
  * Returns 0, or the fault's ROBODYN_CAUSE. In a fault it brakes and holds, so keep sending effort.
- * Only if the very first step returns a cause, there is no command yet: send nothing. */
+ * The exception is a first state that cannot be true. That leaves effort as it is, and the next
+ * state counts as the first. */
 int robodyn_step(void *controller, double time, const double *q, const double *v, double *effort);
 
 /* Targets of a stream, which are clamped to the limits. A pose is xyz and an xyzw quaternion. One

@@ -1,0 +1,130 @@
+"""The exported functions beside rd.Controller, which gets the same calls."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from exported import BUILDS, STRICT, Call, Program, built, export
+from motions import HOME
+
+import robodyn_ros as rd
+from robodyn_ros.description import BUNDLED
+
+pytestmark = pytest.mark.export
+
+
+class Both:
+    def __init__(self, program, name, values):
+        self.program, self.controller = program, rd.Controller(name, values)
+        robot, home = rd.load(name), BUNDLED[name].home
+        self.simulator, self.tool = rd.Simulator(robot, home), robot.frame(BUNDLED[name].tool_frame)
+        self.time, self.code = 1.7e9, 0
+
+    def run(self, seconds, push=0.0, garble=lambda q, v: (q, v)):
+        for _ in range(round(1000 * seconds)):
+            self.time += 1e-3
+            q, v = garble(self.simulator.q, self.simulator.v)
+            wanted = self.controller.step(self.time, q, v)
+            self.code, efforts = self.program(Call.STEP, self.time, q, v)
+            assert np.abs(efforts - wanted).max() < 1e-9
+            self.simulator.step(wanted + push)
+        assert bool(self.code) == bool(self.controller.fault)
+
+    def servo_joints(self, q):
+        self.controller.servo_joints(q)
+        self.program(Call.SERVO_JOINTS, q=q)
+
+    def servo_pose(self, pose):
+        self.controller.servo_pose(pose)
+        self.program(Call.SERVO_POSE, six=pose)
+
+    def stop(self):
+        self.controller.stop()
+        self.program(Call.STOP)
+
+    def reset_fault(self):
+        self.controller.reset_fault()
+        self.program(Call.RESET_FAULT)
+
+
+def exercise(both):
+    home = both.simulator.q.copy()
+    both.run(0.2)
+    for k in range(15):
+        both.servo_joints(home + 0.02 * k)
+        both.run(0.033)
+    assert np.abs(both.simulator.q - home).min() > 0.1
+    both.servo_joints(home + 1e30)
+    both.run(0.1)
+    both.stop()
+    both.run(0.6)
+    assert not both.controller.moving
+    for k in range(8):
+        both.servo_pose([0.4, 0.02 * k, 0.4, 1.002, 0, 0, 0])
+        both.run(0.1, garble=lambda q, v, k=k: (q, v if k % 4 else None))
+    both.run(0.003, garble=lambda q, v: (q * np.nan, v))
+    assert "not finite" in both.controller.fault
+    both.run(0.8)
+    both.reset_fault()
+    both.servo_joints(home)
+    both.run(0.2)
+    both.time += 5.0
+    both.run(0.5)
+    assert both.controller.fault is None
+    both.run(0.7, push=-400.0 * np.eye(len(home))[0])
+    assert both.controller.fault
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_streams_stops_and_faults_give_the_torques_of_python(panda, build):
+    with Program(panda(build), 7) as program:
+        exercise(Both(program, "panda", {"robot_adds_gravity": False}))
+
+
+def test_the_exported_parameters_count(builds):
+    values = {
+        "robot_adds_gravity": False,
+        "mode": "impedance",
+        "law": "computed_torque",
+        "payload.mass": 0.05,
+        "limits.effort_rate": 2000.0,
+    }
+    with Program(built(builds / "ur5e", values | {"urdf": "ur5e"}, "gcc"), 6) as program:
+        exercise(Both(program, "ur5e", values))
+
+
+def test_malformed_targets_are_ignored(panda):
+    with Program(panda(), 7) as program:
+        both = Both(program, "panda", {"robot_adds_gravity": False})
+        both.run(0.01)
+        program(Call.SERVO_JOINTS, q=HOME + np.array([0.3] * 6 + [np.nan]))
+        both.run(0.05)
+        for pose in (
+            [0.4, 0, 0.4, 0, 0, 0, 0],
+            [np.inf, 0, 0.4, 1, 0, 0, 0],
+            [0.4, 0, 0, 2, 0, 0, 0],
+        ):
+            program(Call.SERVO_POSE, six=pose)
+            both.run(0.05)
+
+
+@pytest.mark.parametrize("first", [HOME * np.nan, np.degrees(HOME)])
+def test_a_first_state_that_cannot_be_true_gives_a_code_and_the_next_one_counts(panda, first):
+    with Program(panda(), 7) as program:
+        assert program(Call.STEP, 0.0, first, 0 * HOME)[0] != 0
+        both = Both(program, "panda", {"robot_adds_gravity": False})
+        both.run(0.01)
+        both.servo_joints(HOME + 0.1)
+        both.run(0.1)
+
+
+def test_it_needs_only_libm_and_has_no_global_state(tmp_path):
+    assert export(tmp_path / "c", {"urdf": "ur5e", "robot_adds_gravity": True}) == 0
+    assert {x.name for x in (tmp_path / "c").iterdir()} == {f"robodyn_controller.{x}" for x in "ch"}
+    words = ["gcc", *STRICT, "-fno-stack-protector", "-c", "c/robodyn_controller.c", "-o", "c.o"]
+    subprocess.run(words, cwd=tmp_path, check=True)
+    symbols = subprocess.check_output(["nm", "c.o"], cwd=tmp_path, text=True)
+    libm = {"atan2", "cos", "fmax", "fmin", "hypot", "rint", "sin", "sqrt"}
+    assert {"sin"} < set(re.findall(r" U (\w+)", symbols)) <= libm | {"memcpy", "memset"}
+    assert set(re.findall(r" (\w) ", symbols)) == {"U", "T", "t", "r"}  # none is writable
