@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from time import perf_counter
 
@@ -21,7 +22,7 @@ _COMPILERS = "gcc", "clang"
 
 def _build(folder: Path, values: dict[str, object], compiler: str) -> tuple[Path, float]:
     (folder / "c.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}))
-    with redirect_stdout(None):
+    with redirect_stdout(StringIO()):
         robodyn(
             ["export", "--urdf=panda", f"--config={folder}/c.yaml", f"--out={folder}", "--force"]
         )

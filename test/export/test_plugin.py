@@ -2,7 +2,9 @@
 them. Time is counted in updates, so that load only slows a test."""
 
 import signal
+import sys
 import threading
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -77,6 +79,8 @@ def client(robodyn):
 @pytest.fixture
 def hardware(client, panda, request):
     hardware = Hardware(client, panda(getattr(request, "param", "gcc")))
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-4)  # or each update waits for the test's own callbacks
     with hardware.program:
         yield hardware
         hardware.deactivate()
@@ -135,6 +139,8 @@ def test_the_node_s_topics_services_action_and_parameters_work(client, hardware)
         "the sensor's wrench",
     )
 
+    hardware.after(0.5)
+    client.report(CONTROLLER, mode="joint", state="active", moving="false")
     move(client, HOME + SWEEP, 10.0)
     client.until(lambda: hardware.error(HOME) > 0.03, "the motion")
     assert client.call(Trigger, f"{CONTROLLER}/stop").success
