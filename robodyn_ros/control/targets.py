@@ -141,7 +141,7 @@ class Targets:
     def __init__(self, arm: Arm, record: Any, partial: bool) -> None:
         self._arm, self._record, self.partial = arm, record, partial
         self._width = 1 + len(record["servo"]["aim"]["values"])
-        self.tally = Tally()
+        self._last, self.tally = np.zeros(len(arm.names)), Tally()
 
     def take(self, target: Target) -> Array:
         """Returns the memory of its rows."""
@@ -151,7 +151,7 @@ class Targets:
             rows[:, 0] = target.times + self._delay(target.stamp)
         if self.partial and target.kind < Kind.POSE:
             values = np.where(np.isnan(values), self._unchanged(target.kind), values)
-        rows[:, 1 : 1 + values.shape[1]] = values
+        rows[:, 1 : 1 + values.shape[1]], self._last = values, values[-1].copy()
         chunk = target.times is not None and not target.single
         origin = self._record["stream"]["time"] if target.stamp else 0.0
         fields = target.kind, len(rows), chunk, bool(target.frame), *target.flags, origin
@@ -178,6 +178,9 @@ class Targets:
         record, n = self._record, len(self._arm.names)
         if kind is Kind.VELOCITY:
             return 0.0
-        streams = record["servo"]["target"]["kind"] == Kind.JOINTS and not record["servo"]["begins"]
-        here = record["servo"]["aim"]["next"][:n] if streams else record["reference"]["q"]
+        servo, waiting = record["servo"], record["inputs"]["target"]["kind"]
+        streams = (waiting or servo["target"]["kind"]) == Kind.JOINTS
+        if streams and (waiting or not servo["aim"]["rows"]):  # the step has yet to read the last
+            return self._last
+        here = servo["aim"]["next"][:n] if streams else record["reference"]["q"]
         return here - record["stream"]["turns"]

@@ -25,7 +25,7 @@ from ...scalar import (
     where,
     where_each,
 )
-from .codes import Stop
+from .codes import Cause, Stop
 from .context import Context
 from .reference import Ramp, plan_at
 from .servo.records import Kind
@@ -51,6 +51,8 @@ _UNKNOWN = 2.0
 
 def brake(c: Context) -> None:
     state, braking = c.state, c.state.braking
+    for _ in when(_hit(c) * state.stepping):
+        _give_way(c)
     for _ in when(braking.wanted):
         # A stream halts by itself, and so keeps all of its bounds.
         target, measured = state.servo.target, less(Stop.FROM_REFERENCE, braking.wanted)
@@ -86,13 +88,33 @@ def _pushes(c: Context) -> Scalar:
     return 0.0 if c.structure.positions_only else c.stiff
 
 
+def _hit(c: Context) -> Scalar:
+    cause = c.state.fault.cause
+    return either(equals(cause, Cause.COLLIDED), equals(cause, Cause.FORCE_TOO_HIGH))
+
+
+def _give_way(c: Context) -> None:
+    """If what the arm has hit stops it sooner than we would, the stop must not press on."""
+    reference, slower = c.state.reference, []
+    for wanted, v in zip(reference.v, c.state.stream.v, strict=True):
+        speed = magnitude(wanted)
+        slower.append(less(_STILL, speed) * less(speed * _leeway(wanted), wanted * (wanted - v)))
+    for _ in when(either(*slower) * c.stiff):
+        c.stop(Stop.FROM_MEASUREMENT, c.state.fault.cause)
+
+
+def _leeway(wanted: Scalar) -> Scalar:
+    """Within this, a joint follows the reference's velocity."""
+    return _STILL + 0.3 * magnitude(wanted)
+
+
 def _begin(c: Context) -> None:
     """From the reference, so that the torque does not jump, unless the arm has left that."""
     state, braking, reference = c.state, c.state.braking, c.state.reference
     stored, kind, q, v = reference.ramp, braking.wanted, state.stream.q, state.stream.v
     following, errors = [], []
     for k, wanted in enumerate(reference.v):
-        following.append(less(magnitude(wanted - v[k]), _STILL + 0.3 * magnitude(wanted)))
+        following.append(less(magnitude(wanted - v[k]), _leeway(wanted)))
         errors.append(
             less(where(following[k], _ASTRAY, _HELD_UP), magnitude(reference.q[k] - q[k]))
         )
@@ -105,7 +127,7 @@ def _begin(c: Context) -> None:
     ]
     reference.q = where_each(anchored, q, reference.q)
     reference.v = [where(*x) for x in zip(following, reference.v, own, strict=True)]
-    reference.a = [x * y for x, y in zip(following, reference.a, strict=True)]
+    reference.a = [(1.0 - _hit(c)) * x * y for x, y in zip(following, reference.a, strict=True)]
     stored.along = [x * y for x, y in zip(following, stored.along, strict=True)]
     state.restarts = either(state.restarts, anchored)
     state.push.active *= 1.0 - measured

@@ -26,7 +26,7 @@ from ....scalar import (
 )
 from ....spatial import Motion, Vector
 from ..context import Context
-from ..laws.force import shortened
+from ..laws.force import length, shortened
 from .records import BOUNDS, Kind, Limit
 from .tool import Tool, moved, pose_error, spin_of
 
@@ -35,6 +35,9 @@ _FORWARD = 0.85  # of a single target's velocity: the lag that this leaves short
 _OVERRUN = 0.064  # s at its velocity by which the reference may pass the last target
 _FARTHEST = 0.5  # of the arm's length, and in rad
 _STRAYING = 0.1  # s at a twist's own speed by which the tool is led back to its line
+_PRESSED = 0.1  # of the speed of catching up, just after a contact
+_SPREAD = 3.7 * _STAGE  # s: a step over this is the filter's fastest rate
+_QUICKENING, _PACE_TIME = 1.5, 0.3  # of the recent pace, and s in which that is forgotten
 _SURFACES = Limit.WORKSPACE, Limit.CONTACT  # along which a twist may leave its line
 
 
@@ -51,6 +54,18 @@ class Heading(NamedTuple):
     horizon: Scalar  # s at that velocity in which it must be possible to stop
 
 
+def pace_of(c: Context, twist: Motion) -> Scalar:
+    """As a share of the tool's top speed."""
+    settings = c.settings.servo
+    linear, angular = length(twist.linear), length(twist.angular)
+    return maximum(linear / settings.speed, angular / settings.rotational_speed)
+
+
+def catch_up(c: Context) -> Scalar:
+    """The pace at which a target that has jumped is approached."""
+    return c.settings.servo.catch_up * (1.0 - (1.0 - _PRESSED) * c.state.servo.pressed)
+
+
 def heading_of(c: Context, tool: Tool, h: Scalar) -> Heading:
     """Moves the aim on by `h`."""
     servo, settings, n = c.state.servo, c.settings.servo, len(c.structure.joints)
@@ -58,7 +73,11 @@ def heading_of(c: Context, tool: Tool, h: Scalar) -> Heading:
     for _ in when(servo.begins):
         _begin(c, tool)
     for _ in when(either(equals(target.kind, Kind.JOINTS), equals(target.kind, Kind.POSE))):
+        before, unread = aim.values, equals(aim.rows, 0.0)
         _read_rows(c)
+        for _ in when(unread * (1.0 - target.punctual)):
+            _take_jump(c, tool, before)
+    aim.pace *= 1.0 - h / _PACE_TIME
     values, rates = _advance(c, h)
     by_joints, by_pose = equals(target.kind, Kind.JOINTS), equals(target.kind, Kind.POSE)
     by_twist, fresh = equals(target.kind, Kind.TWIST), less(servo.time, servo.arrivals.due)
@@ -134,19 +153,48 @@ def _read_rows(c: Context) -> None:
             joints[k] = clip(x, joint.lower, joint.upper)
         place = shortened(Vector(*values[:3]), 2.0 * settings.reach)
         sign = 1.0 - 2.0 * less(dot(values[3:7], last[3:7]), 0.0)
-        pose[:3] = [clip(*x) for x in zip(place, settings.lower, settings.upper, strict=True)]
+        lower = map(minimum, settings.lower, c.state.servo.lower)
+        pose[:3] = map(clip, place, lower, map(maximum, settings.upper, c.state.servo.upper))
         pose[3:7] = [sign * x for x in values[3:7]]
         aim.values, aim.time = last, aim.next_time
         aim.next = where_each(equals(target.kind, Kind.POSE), pose, joints)
         aim.next_time, aim.rows = aim.zero + time, aim.rows + 1.0
 
 
-def _advance(c: Context, h: Scalar) -> tuple[Scalars, Scalars]:
-    aim, chunk, time = c.state.servo.aim, c.state.servo.target.chunk, _look_ahead(c)
-    left = maximum(aim.next_time - time, 0.0)
+def _on_line(c: Context) -> tuple[Scalars, Scalars]:
+    """The aim's present values and their rates."""
+    aim = c.state.servo.aim
+    left = maximum(aim.next_time - _look_ahead(c), 0.0)
     pace = less(0.0, left) / maximum(aim.next_time - aim.time, 1e-6)
     rates = [(x - y) * pace for x, y in zip(aim.next, aim.values, strict=True)]
-    values = aim.values = [x - left * rate for x, rate in zip(aim.next, rates, strict=True)]
+    return [x - left * rate for x, rate in zip(aim.next, rates, strict=True)], rates
+
+
+def _take_jump(c: Context, tool: Tool, before: Scalars) -> None:
+    """A way to a new target that is far quicker than the stream has been is no motion to follow.
+    The aim is put there at once, which leaves an error to catch up with."""
+    servo, aim, n = c.state.servo, c.state.servo.aim, len(c.structure.joints)
+    values, rates = _on_line(c)
+    inside = less(1.5, aim.rows)  # of a chunk, and not on the way to its first row
+    there, left = where_each(inside, values, aim.next), aim.next_time - _look_ahead(c)
+    by_joints = tool.velocity([x - y for x, y in zip(there[:n], before[:n], strict=True)])
+    way = where_each(
+        equals(servo.target.kind, Kind.POSE), [*pose_error(there[:7], before[:7])], [*by_joints]
+    )
+    span = maximum((1.0 - inside) * left, servo.target.chunk * _SPREAD + 1e-6)
+    pace = pace_of(c, Motion.of(way)) / span
+    most = catch_up(c) + _QUICKENING * maximum(aim.pace, servo.liveliness)
+    aim.pace = minimum(pace, 2.0 * most)
+    for _ in when(less(most, pace)):
+        aim.values = where_each(inside, aim.values, there)
+        for k, stage in enumerate(aim.stages, 1):
+            stage.values = [x - inside * k * _STAGE * y for x, y in zip(there, rates, strict=True)]
+
+
+def _advance(c: Context, h: Scalar) -> tuple[Scalars, Scalars]:
+    aim, chunk, time = c.state.servo.aim, c.state.servo.target.chunk, _look_ahead(c)
+    values, rates = _on_line(c)
+    aim.values = values
     aim.time, smooth = time, values
     for stage in aim.stages:
         gaps = [x - y for x, y in zip(smooth, stage.values, strict=True)]

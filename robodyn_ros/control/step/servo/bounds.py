@@ -6,32 +6,26 @@ from typing import NamedTuple
 from ....scalar import (
     Scalar,
     Scalars,
-    dot,
     equals,
     less,
     magnitude,
     maximum,
+    minimum,
     only_if,
-    sqrt,
-    where,
-    where_each,
 )
 from ....spatial import Force, Vector
 from ....spatial.factorisation import Factorisation
-from ..codes import Law
 from ..context import Context, greatest
 from .dynamics import NUDGE, Dynamics
 from .records import Kind
 from .tool import Tool
 from .weights import Weights
 
-_FREE = 1e6
+FREE = 1e6
 WALL = 0.002  # m inside the workspace
 _SINGULAR = 0.1  # rad from a singularity
 _WEIGHT = 0.8  # of the effort limit, for gravity
-_SPRING, _TRACKING = 0.2, 0.5  # of the effort limit, and of the tracking error that is a fault
-_FORCE, _TRAVEL = 0.5, 0.8  # of the soft spring's greatest force, and of hybrid.travel
-SLACK = 0.7  # of the leash, up to which it does not slow the reference
+RETREAT = 0.5  # of the recent speed, at which a bound that was passed is regained
 
 
 class Bound(NamedTuple):
@@ -41,12 +35,21 @@ class Bound(NamedTuple):
 
 
 def bounds_of(c: Context, tool: Tool, dynamics: Dynamics, weights: Weights) -> list[Bound]:
-    settings = c.settings.servo
-    walls = [
-        Bound(tool.rows[k], x - settings.lower[k] - WALL, settings.upper[k] - WALL - x)
-        for k, x in enumerate(tool.pose[:3])
-    ]
-    return [*walls, _singularity(c, tool, weights), _weight(c, dynamics), _leash(c, tool, dynamics)]
+    """All but the leash."""
+    servo = c.state.servo
+    sides = zip(tool.rows[:3], tool.pose[:3], servo.lower, servo.upper, strict=True)
+    walls = [Bound(row, x - lower, upper - x) for row, x, lower, upper in sides]
+    return [*walls, _singularity(c, tool, weights), _weight(c, dynamics)]
+
+
+def draw_walls_in(c: Context, tool: Tool) -> None:
+    """A tool that is outside the workspace is not pulled in, and gets no farther out."""
+    servo, box, place = c.state.servo, c.settings.servo, tool.pose[:3]
+    lower, upper = (
+        zip(*x, place, strict=True) for x in ((box.lower, servo.lower), (box.upper, servo.upper))
+    )
+    servo.lower = [minimum(wall + WALL, maximum(old, x)) for wall, old, x in lower]
+    servo.upper = [maximum(wall - WALL, minimum(old, x)) for wall, old, x in upper]
 
 
 def _singularity(c: Context, tool: Tool, weights: Weights) -> Bound:
@@ -75,7 +78,7 @@ def _singularity(c: Context, tool: Tool, weights: Weights) -> Bound:
 
     of_tool = less(Kind.JOINTS, c.state.servo.target.kind) if c.structure.tool else 0.0
     row = only_if(of_tool, gradient, [0.0] * len(tool.jacobian))
-    return Bound(row, 1.0 - _SINGULAR * weights.size(row), _FREE)
+    return Bound(row, 1.0 - _SINGULAR * weights.size(row), FREE)
 
 
 def _weight(c: Context, dynamics: Dynamics) -> Bound:
@@ -89,33 +92,4 @@ def _weight(c: Context, dynamics: Dynamics) -> Bound:
     nudged = [x + NUDGE * equals(index, k) for k, x in enumerate(c.state.servo.q)]
     there = dynamics.bias(nudged, [0.0] * len(nudged))
     row = [(x - g) * (scale / NUDGE) for x, g in zip(there, dynamics.gravity, strict=True)]
-    return Bound(row, _FREE, _WEIGHT - share)
-
-
-def _leash(c: Context, tool: Tool, dynamics: Dynamics) -> Bound:
-    """The reference stays near an arm that is held up, which bounds the force and the energy."""
-    state, settings, joints = c.state, c.settings, c.settings.joints
-    errors = [x - q for x, q in zip(state.servo.q, state.stream.q, strict=True)]
-    inertial = dynamics.inertial(errors)
-    stretch: Scalar = 0.0
-    springs = 0.0 if c.structure.drive_feedback else equals(state.law, Law.JOINT)
-    for joint, error, x in zip(joints, errors, inertial, strict=True):
-        automatic = state.bandwidth * state.bandwidth * x
-        spring = springs * where(less(joint.stiffness, 0.0), automatic, joint.stiffness * error)
-        stretch = maximum(stretch, magnitude(spring) / (_SPRING * joint.effort))
-        stretch = maximum(stretch, magnitude(error) / (_TRACKING * joint.tracking_error))
-    row = [x * (stretch / (dot(errors, inertial) + 1e-30)) for x in inertial]
-
-    soft, memory = settings.tool, state.yielding
-    shift = _FORCE * soft.max_shift
-    parts = [
-        (Vector(*memory.error[:3]), shift),
-        (-Vector(*memory.offset), _TRAVEL * soft.travel),
-        (Vector(*memory.error[3:]), soft.max_turn),
-    ]
-    pulls = [x * (1.0 / (most * most)) for x, most in parts]
-    pulled = sqrt(sum(x.dot(pull) for (x, _), pull in zip(parts, pulls, strict=True)) + 1e-30)
-    pull = Force(pulls[0] + pulls[1], pulls[2]) * (1.0 / pulled)
-    stretch = where(c.stiff, stretch, pulled)
-    row = where_each(c.stiff, row, [column.dot(pull) for column in tool.jacobian])
-    return Bound(row, _FREE, 1.0 - stretch + 1e3 * maximum(SLACK - stretch, 0.0))
+    return Bound(row, FREE, _WEIGHT - share)

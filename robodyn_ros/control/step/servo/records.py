@@ -72,6 +72,7 @@ class Aim(Record):
     values: Values
     next_time: Scalar
     next: Values
+    pace: Scalar  # the share of the tool's top speed at which it has lately gone to new targets
     stages: Annotated[Sequence[Stage], 3]  # of the filter on chunks
 
 
@@ -101,6 +102,8 @@ class Servo(Record):
     easing: Scalar  # s in which the acceleration can be taken back
     wanted: Joints  # the velocity that it is heading for
     posture: Joints  # at the start of the stream
+    lower: Annotated[Scalars, 3]  # the walls that the tool keeps to
+    upper: Annotated[Scalars, 3]
     joint_sides: Joints  # 1 or -1 where the upper or the lower bound holds the velocity
     bound_sides: Annotated[Scalars, len(BOUNDS)]  # likewise
     shortfall: Scalar  # of the tool's motion, which sets the damping

@@ -21,6 +21,7 @@ from ....scalar import (
 from ..braking import FOREVER, await_rest
 from ..context import Context
 from .aim import heading_of
+from .bounds import draw_walls_in
 from .dynamics import Dynamics
 from .jerk import LONGEST_ROUND, integrated, jerk_for
 from .records import Kind, Limit
@@ -76,6 +77,7 @@ def _round(c: Context, h: Scalar) -> None:
     )
 
     tool, dynamics = Tool(c, servo.q), Dynamics(c, servo.q, servo.v)
+    draw_walls_in(c, tool)
     steering, servo.easing = Steering(c, tool, dynamics), dynamics.easing
     servo.wanted, acting = steering.velocity(heading_of(c, tool, h), h)
     servo.jerk, more = jerk_for(c, dynamics, servo.wanted, steering.momentum())

@@ -14,6 +14,7 @@ from ....scalar import (
     clip,
     dot,
     either,
+    equals,
     less,
     magnitude,
     maximum,
@@ -25,13 +26,12 @@ from ....scalar import (
 from ....spatial.factorisation import Factorisation
 from ..context import Context, greatest
 from .aim import Wish
-from .bounds import Bound
+from .bounds import RETREAT, Bound
 from .records import BOUNDS, Acting, Kind, Limit
 from .tool import Tool
 from .weights import Weights
 
 _DAMPING, _LEAST_DAMPING = 0.3, 1e-3  # times the shortfall, and in lengths of the arm
-_RETREAT = 0.5  # of the recent speed, at which a bound that was passed is regained
 _LEEWAY = 1e-3  # of the speed, at which rounding may lead into a bound
 _OFF = 1e12
 
@@ -97,6 +97,8 @@ class Solver:
         v, unheld, forces = solved[:n], solved[n : 2 * n], solved[2 * n :]
 
         joint_sides = [side_of(x, *y) for x, y in zip(unheld, ranges, strict=True)]
+        # Straight from one bound to the other, a joint could go back and forth for ever.
+        joint_sides = [x * less(-0.5, x * y) for x, y in zip(joint_sides, before, strict=True)]
         sides = [
             where(magnitude(old), old * less(old * force, 0.0), side_of(dot(bound.row, v), *span))
             for old, force, bound, span in zip(
@@ -106,11 +108,12 @@ class Solver:
         # A bound that should not have acted has pulled the arm toward itself.
         pairs = zip([*before, *servo.bound_sides], [*joint_sides, *sides], strict=True)
         pulled = either(*(magnitude(old) * magnitude(old - new) for old, new in pairs))
-        servo.joint_sides, servo.bound_sides = joint_sides, sides
+        slides = 1.0 - equals(servo.target.kind, Kind.VELOCITY)  # a jog moves only its own joints
+        servo.joint_sides, servo.bound_sides = joint_sides, [slides * x for x in sides]
         for bound in bounds:
             size = weights.size(bound.row)
             back = (maximum(-bound.below, 0.0) - maximum(-bound.above, 0.0)) * pace / size
-            back = clip(back, -_RETREAT * servo.speed, _RETREAT * servo.speed) / size
+            back = clip(back, -RETREAT * servo.speed, RETREAT * servo.speed) / size
             v = [x + back * y for x, y in zip(v, weights.spread(bound.row), strict=True)]
         v = where_each(pulled, [0.98 * x for x in servo.wanted], v)
 

@@ -67,10 +67,11 @@ def _take(c: Context, given: Target) -> None:
 def _leave_plan(c: Context) -> None:
     state, reference = c.state, c.state.reference
     servo, q, v, a = state.servo, reference.q, reference.v, reference.a
-    paused = servo.paused
+    paused, pressed = servo.paused, servo.pressed  # a change of mode does not end a contact
     c.hold(q)
     clear(servo)
-    servo.paused, servo.time = paused, state.stream.time
+    servo.paused, servo.pressed, servo.time = paused, pressed, state.stream.time
+    servo.lower, servo.upper = [-1e9] * 3, [1e9] * 3
     servo.q, servo.v, servo.a, servo.wanted = q, v, a, v
     state.braking.dropped, state.braking.settles = Cause.STREAMED, 0.0
 

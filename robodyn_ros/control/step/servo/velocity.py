@@ -7,6 +7,7 @@ from ....scalar import (
     Scalars,
     clip,
     dot,
+    either,
     equals,
     less,
     magnitude,
@@ -19,10 +20,11 @@ from ....scalar import (
 from ....spatial import Motion
 from ..context import Context
 from ..laws.force import length, shortened
-from .aim import Heading, Wish
-from .bounds import SLACK, WALL, bounds_of
+from .aim import Heading, Wish, catch_up, pace_of
+from .bounds import WALL, bounds_of
 from .dynamics import Dynamics, largest
 from .jerk import BANDWIDTH, QUICKEST
+from .leash import SLACK, Leash
 from .records import Acting, Kind, Limit
 from .solver import Solver
 from .tool import Tool
@@ -32,7 +34,6 @@ _LAG = 3.0 / BANDWIDTH  # s in which an error is closed
 _TOP, _CEILING = 0.97, 0.99  # of a speed limit: to head for, and for the filter's overshoot
 _SHORTFALL_TIME, _LIVELY_TIME, _RELEASE_TIME = 0.02, 0.2, 1.0  # s
 _POSTURE_RATE, _POSTURE_ERROR, _POSTURE_SPEED = 10.0, 0.3, 0.7  # 1/s, rad and rad/s
-_PRESSED = 0.2  # of the speed of catching up, just after a contact
 _PULL = 0.5  # of the leash's length
 _BENDING = 4.0  # lengths of the arm times rad², over what a stop along a wall may bulge
 
@@ -42,7 +43,8 @@ class Steering:
 
     def __init__(self, c: Context, tool: Tool, dynamics: Dynamics) -> None:
         self._c, self._tool, self._dynamics, self._weights = c, tool, dynamics, Weights(c)
-        self._bounds = bounds_of(c, tool, dynamics, self._weights)
+        self._leash = Leash(c, tool, dynamics)
+        self._bounds = [*bounds_of(c, tool, dynamics, self._weights), self._leash.bound]
         self._solver, servo = Solver(c, tool, self._weights, self._bounds), c.state.servo
         slow = servo.target.slow
         tops = [_TOP * where(slow, x.servo.move_speed, x.velocity) for x in c.settings.joints]
@@ -67,7 +69,11 @@ class Steering:
         short = length(missed.linear) + length(missed.angular) * (turning * settings.length)
         short = self._solver.of_tool * _LAG * short + 1e-30
         servo.shortfall += (short - servo.shortfall) * (h / _SHORTFALL_TIME)
-        touching = less(self._bounds[-1].above, 0.15)
+        stuck = less(0.5 * length(wish.tool.linear) + 1e-3, length(missed.linear))
+        stuck *= self._solver.of_tool * (1.0 - either(*(flag for _, flag in at_bounds)))
+        v, held = self._leash.held(v, 1.0 / self._stop)
+        at_bounds += (Limit.SINGULARITY, stuck), (Limit.CONTACT, held)
+        touching = less(self._leash.room, 0.15)
         servo.pressed = maximum(servo.pressed - h / _RELEASE_TIME, touching)
 
         going = (1.0 - servo.paused) * (1.0 - equals(servo.target.kind, Kind.HALT))
@@ -89,9 +95,7 @@ class Steering:
         return maximum(largest(gains, rooms), (then - now) / maximum(_CEILING / _TOP - now, 0.002))
 
     def _pace_of(self, twist: Motion) -> Scalar:
-        settings = self._c.settings.servo
-        linear, angular = length(twist.linear), length(twist.angular)
-        return maximum(linear / settings.speed, angular / settings.rotational_speed) * (1.0 / _TOP)
+        return pace_of(self._c, twist) * (1.0 / _TOP)
 
     def _wish(self, heading: Heading, h: Scalar) -> tuple[Wish, Scalar]:
         """The aim's velocity and the way to the aim, each no faster than it can stop where it must.
@@ -104,8 +108,7 @@ class Steering:
         following = minimum(following, 2.0 / maximum(maximum(by_joints, by_tool), 2.0))
         servo.liveliness += (minimum(by_tool, 1.0) - servo.liveliness) * (h / _LIVELY_TIME)
         closing = [x * (1.0 / _LAG) for x in solver.free_part(error)]
-        allowed = settings.catch_up * (1.0 - (1.0 - _PRESSED) * servo.pressed)
-        catching_up = maximum(allowed, servo.liveliness) / self._paces(closing)[1]
+        catching_up = maximum(catch_up(self._c), servo.liveliness) / self._paces(closing)[1]
         stoppable = dynamics.load(closing).share_within(_LAG)
         gain = minimum(minimum(stoppable, catching_up), self._on_leash(error)) / _LAG
         parts = zip(velocity.joints, error.joints, self._to_posture(), strict=True)
@@ -120,15 +123,14 @@ class Steering:
     def _on_leash(self, error: Wish) -> Scalar:
         """The share of an error that may pull. At the leash's end, a far target would swing the
         reference around the arm faster than the filter can follow."""
-        state, size = self._c.state, self._c.settings.servo.length
-        gap = [x - q for x, q in zip(state.servo.q, state.stream.q, strict=True)]
+        gap, size = self._leash.gap, self._c.settings.servo.length
 
         def square(x: Motion) -> Scalar:
             return x.linear.dot(x.linear) + size * size * x.angular.dot(x.angular)
 
         near = where(self._solver.of_tool, square(self._tool.velocity(gap)), dot(gap, gap))
         far = square(error.tool) + dot(error.joints, error.joints)
-        taut = clip((1.0 - SLACK - self._bounds[-1].above) / 0.1, 0.0, 1.0)
+        taut = clip((1.0 - SLACK - self._leash.room) / 0.1, 0.0, 1.0)
         return (_PULL * sqrt(near / (far + 1e-30)) + 1e-9) / (taut + 1e-30)
 
     def _to_posture(self) -> Scalars:
