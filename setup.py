@@ -34,6 +34,7 @@ setup(
     package_data={
         PACKAGE: [
             "py.typed",
+            "cli/franka.yaml",
             "codegen/*.ll",
             "description/robots/*.urdf",
             "ros/*/*.xml",
@@ -62,6 +63,7 @@ setup(
         "ros": ROS_WHEELS,
         "jazzy": [name.partition("==")[0].replace("ros-", "ros-jazzy-") for name in ROS_WHEELS],
         **FEATURES,
+        "franka": ["pylibfranka"],  # in the version that fits the robot's system
         # launch_testing needs pytest below 9.
         "test": [
             "pytest<9",
@@ -70,6 +72,8 @@ setup(
             "ruckig",
             "joblib",
             "playwright",
+            "pylibfranka==0.21.3; python_version < '3.13' and platform_machine == 'x86_64'",
+            "franky-sim==1.0.4",
             *chain(*FEATURES.values()),
         ],
         "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML", "pytest<9"],

@@ -14,6 +14,7 @@ _COMMANDS = {
     "check": "Show what a robot's file holds and its faults, or examine a running robot.",
     "init": "Write a commented parameter file for a robot.",
     "export": "Write the controller for one robot as C, or as a ros2_control plugin.",
+    "franka": "Run the controller on a Franka arm, through pylibfranka.",
     "record": "Record a controller and its robot to a ROS 2 bag.",
     "plot": "Plot the errors, torques, force and timing of a log.",
     "view": "Show the robot in a browser, live or from a log.",

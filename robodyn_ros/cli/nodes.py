@@ -14,16 +14,16 @@ from ..ros import interface, require_ros
 from .reporting import reporting
 
 
-def controller() -> int:
-    return _run("controller", ControllerSettings)
+def controller(words: Sequence[str] | None = None) -> int:
+    return _run("controller", ControllerSettings, sys.argv[1:] if words is None else words)
 
 
 def simulator() -> int:
-    return _run("simulator", SimulatorSettings)
+    return _run("simulator", SimulatorSettings, sys.argv[1:])
 
 
-def _run(node: str, settings: type) -> int:
-    program, words = f"robodyn_{node}", sys.argv[1:]
+def _run(node: str, settings: type, words: Sequence[str]) -> int:
+    program = f"robodyn_{node}"
 
     def work() -> int:
         if words[:1] in (["-h"], ["--help"]):

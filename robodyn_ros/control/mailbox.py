@@ -43,6 +43,7 @@ class Reply(NamedTuple):
     unmounted: str = ""
     own_law: str = ""
     targets: Tally = Tally()
+    robot_error: str = ""  # why the robot has stopped by itself, in its own words
 
 
 class Mailbox(ABC):

@@ -243,9 +243,11 @@ class ControllerSettings(RobotSettings):
     )
     host: str = parameter(
         "loop",
-        Choice("loop", "ros2_control"),
-        "What runs the step: the node's own loop, over topics, or the exported plugin.",
+        Choice("loop", "ros2_control", "franka"),
+        "What runs the step: the node's own loop, over topics; the exported plugin; or the node's "
+        "loop, over libfranka.",
     )
+    robot_address: str = parameter("", Text(), "For host franka, the arm's IP address or name.")
     output: str = parameter("joint_state", COMMAND_FORMS, "The form of the commands.")
     command_topics: tuple[str, ...] = parameter(
         (), Names(), "For float64_per_joint, one for each joint. Default: joint_commands/<joint>."

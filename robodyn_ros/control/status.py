@@ -44,7 +44,8 @@ _WORDS = {
     Cause.STATES_STALE: "no fresh joint state for {settings.faults.state_timeout:g} s",
     Cause.NODE_HUNG: "the node's process has died or hung, and the loop holds the arm",
     Cause.NODE_DIED: "the node's process has died, and the loop holds the arm",
-    Cause.LOOP_DIED: "the loop's process has died or hung, and the node holds the arm",
+    Cause.LOOP_DIED: "the loop's process has died or hung, and {holder} the arm",
+    Cause.ROBOT_STOPPED: "the robot has stopped: {reply.robot_error}",
     Cause.POSITION_NOT_FINITE: "the position of {joint} is not finite",
     Cause.POSITION_IMPOSSIBLE: "{joint} is at {value:.4g}, far outside its range of "
     "{limits.lower:.4g} to {limits.upper:.4g}: the driver must report rad and m",
@@ -287,6 +288,7 @@ class Status:
             value=event["value"],
             weight="carries all of the arm's weight" if adds else "pushes down by its whole weight",
             adds=str(adds).lower(),
+            holder="the robot stops" if self._settings.host == "franka" else "the node holds",
             settings=self._settings,
             reply=self._reply,
             status=self,

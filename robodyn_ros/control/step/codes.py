@@ -119,3 +119,5 @@ class Cause(IntEnum):
     STREAMED = auto()
     MODE_CHANGED = auto()
     WITHDRAWN = auto()
+    # A fault that a host reports
+    ROBOT_STOPPED = auto()

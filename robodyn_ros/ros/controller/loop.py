@@ -10,8 +10,9 @@ from typing import Any
 from geometry_msgs.msg import WrenchStamped
 from sensor_msgs.msg import JointState
 
+from ...codegen import Array
 from ...control.host import Host
-from ...control.mailbox import Reply
+from ...control.mailbox import Reply, Request
 from ...control.settings import ControllerSettings
 from ...logs.cdr import JointStateReader, Reading, read_wrench
 from ...parameters.arm import Arm
@@ -55,9 +56,7 @@ class Loop:
     def __init__(self, node: Any, arm: Arm, assignment: Assignment) -> None:
         self.host = Host(arm, assignment.settings, simulated=assignment.simulated_time)
         self._sender = Sender(node, assignment.route)
-        queue = qos.states(arm.model.nv)
-        self._states = Inbox(node, JointState, [assignment.states_topic], queue)
-        self._depth = range(queue.depth)
+        self._attach(node, arm, assignment)
         self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
         self._references = node.create_publisher(
             JointState, assignment.reference_topic, qos.RECORDED
@@ -65,18 +64,37 @@ class Loop:
         topics = assignment.target_topics
         self._targets = TargetInbox(node, topics) if topics else None
         self._reference, self._watched = full_template(arm.names), False
+        self._times = array("f")
+
+    def _attach(self, node: Any, arm: Arm, assignment: Assignment) -> None:
+        """To the source of the states."""
+        queue = qos.states(arm.model.nv)
+        self._states = Inbox(node, JointState, [assignment.states_topic], queue)
+        self._depth = range(queue.depth)
         self._read = JointStateReader().read
         self._punctual = not assignment.simulated_time
-        self._times = array("f")
+
+    def connect(self) -> str | None:
+        """Only in the loop's own process. Returns a warning, if it has one."""
+        return None
+
+    def disconnect(self) -> None:
+        """Topics have no connection to end."""
 
     def turn(self) -> bytes | None:
         """Returns the message that it sent, if any."""
         host, raw, now = self.host, self._next_state(), monotonic()
-        if raw and (felt := self._wrenches.take()) and (wrench := read_wrench(felt)):
-            host.set_wrench(*wrench[1:])
+        if raw:
+            self._hear_wrench()
         command = host.step(self._with_backlog(raw), now)
-        if command is None:
-            return None
+        return None if command is None else self._send(command, now)
+
+    def _hear_wrench(self) -> None:
+        if (felt := self._wrenches.take()) and (wrench := read_wrench(felt)):
+            self.host.set_wrench(*wrench[1:])
+
+    def _send(self, command: Array, now: float) -> bytes:
+        host = self.host
         sent = self._sender.send(host.stamp, command)
         if len(self._times) < _MOST_TIMES:
             self._times.append(monotonic() - now)
@@ -117,7 +135,7 @@ class Loop:
             if self._targets:  # just after a command, when there is the most time
                 self._targets.deliver(host)
             if channel.ready():
-                channel.send((host.serve(channel.receive()), self._times.tobytes()))
+                channel.send((self._answer(channel.receive()), self._times.tobytes()))
                 del self._times[:]
                 self._watched = self._references.get_subscription_count() > 0
             elif host.planner_hangs:
@@ -125,9 +143,13 @@ class Loop:
             self.turn()
         return False
 
+    def _answer(self, request: Request) -> Reply:
+        return self.host.serve(request)
+
     def discard_states(self) -> None:
         """For a loop that has stood by: its queue holds states of unknown age."""
         self._with_backlog(self._states.take())
 
     def flush(self) -> None:
+        self.disconnect()  # first, since a robot does not wait
         self._sender.flush()

@@ -1,5 +1,6 @@
 """The node's end of the loop: assigns it, asks it, and stands in for it if it dies."""
 
+import signal
 import sys
 import threading
 from array import array
@@ -16,9 +17,12 @@ from ...parameters.arm import Arm
 from ..transport.running import Process
 from .channel import Channel, Closed, channel_pair
 from .forking import ForkedLoop
+from .franka.checks import unreachable
+from .franka.loop import FrankaLoop
 from .loop import FINISHED, Answer, Assignment, Loop
 
 _HUNG, _HUNG_IN_SIMULATION = 0.25, 10.0  # s without an answer
+_HUNG_IN_LIBFRANKA = 10.0  # s. Its calls block, and the robot stops by itself without commands.
 _SHUTDOWN = 3.0  # s
 _SLOWEST = 10.0  # s that a simulation may take for one of braking
 _HEARTBEAT = 0.1  # s
@@ -53,14 +57,19 @@ class LoopHandle:
         # It only ever holds the arm, so it needs no law of the user's.
         settings = self._assignment.settings
         holding = replace(settings, law="feedforward_pd") if ":" in settings.law else settings
-        standby = Loop(node, arm, replace(self._assignment, settings=holding, target_topics=()))
+        kind = FrankaLoop if settings.host == "franka" else Loop
+        standby = kind(node, arm, replace(self._assignment, settings=holding, target_topics=()))
         while not self._channel.ready(0.05):
             self._process.raise_if_stopped()
         try:
-            warning: str | None = self._channel.receive()
+            warning: str | RobodynError | None = self._channel.receive()
         except Closed:
             self._process.raise_if_stopped()
+            if self._child.wait() == -signal.SIGALRM:
+                raise unreachable(settings.robot_address) from None
             raise RobodynError("the loop's process ended as it started") from None
+        if isinstance(warning, RobodynError):
+            raise warning
         self._child.kernels.remove()
         self._watcher = threading.Thread(target=self._watch, args=[standby], daemon=True)
         self._watcher.start()
@@ -105,6 +114,8 @@ class LoopHandle:
     def _exchange(self, channel: Channel, request: Request) -> Answer:
         channel.send(request)
         patience = _HUNG_IN_SIMULATION if self._assignment.simulated_time else _HUNG
+        if self._assignment.settings.host == "franka":
+            patience = _HUNG_IN_LIBFRANKA
         # In parts, so that a stall of the whole machine does not pass for one of the loop.
         answered = any(channel.ready(patience / 5) for _ in range(5))
         if not answered and not self._taken_over.is_set():

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections import deque
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -16,7 +16,7 @@ from ...codegen.cache import Interim
 from ...control.mailbox import Request
 from ...control.status import ask_here
 from ...control.step.codes import Ask, Cause
-from ...errors import RobodynWarning
+from ...errors import RobodynError, RobodynWarning
 from ...logs.cdr import JointStateReader
 from ...parameters.arm import arm_of
 from .. import full_name
@@ -27,6 +27,7 @@ from ..transport.running import Process
 from ..transport.udp import QUIET, loop_environment
 from . import claims
 from .channel import Channel, Closed
+from .franka.loop import FrankaLoop
 from .loop import FINISHED, Assignment, Loop
 from .realtime import favour_process
 
@@ -45,7 +46,7 @@ def main(channel: Channel, kernels: Interim) -> int:
     except Closed:
         return 1
     os.environ.update(loop_environment())
-    with Process(QUIET + ros_arguments) as process, suppress(Closed):
+    with Process(QUIET + ros_arguments) as process, suppress(Closed), ExitStack() as ending:
         assignment: Assignment = channel.receive()
         node = process.create_node(
             f"_{assignment.name}_loop",  # hidden, by the underscore
@@ -53,7 +54,8 @@ def main(channel: Channel, kernels: Interim) -> int:
             use_global_arguments=False,
             start_parameter_services=False,
         )
-        loop = Loop(node, arm_of(assignment.settings, assignment.description), assignment)
+        kind = FrankaLoop if assignment.settings.host == "franka" else Loop
+        loop = kind(node, arm_of(assignment.settings, assignment.description), assignment)
         loop.host.watch_planner()
         orphan = _Orphan(loop, process, node, assignment)
         kernels.leave()
@@ -61,7 +63,13 @@ def main(channel: Channel, kernels: Interim) -> int:
         gc.freeze()
         if ":" in assignment.settings.law:  # a turn makes no cycles, but the user's law may
             gc.enable()
-        channel.send(favour_process(assignment.settings.realtime))
+        try:
+            cautions = favour_process(assignment.settings.realtime), loop.connect()
+        except RobodynError as error:
+            channel.send(error)
+            return 1
+        ending.callback(loop.disconnect)
+        channel.send("; ".join(filter(None, cautions)) or None)
         try:
             while not channel.ready(0.1) and not process.stopping:
                 pass  # the first request says whether to command

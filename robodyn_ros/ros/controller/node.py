@@ -40,6 +40,7 @@ from ..transport.targets import TARGET_TOPICS
 from ..transport.wire import time_message
 from .claims import Claims, releaser
 from .forking import ForkedLoop
+from .franka.checks import require_franka
 from .health import Health
 from .joint_order import JointOrder
 from .loop import Assignment
@@ -83,6 +84,8 @@ class Controller(Configured[ControllerSettings]):
         node, settings, description = self.node, self.settings, self.description()
         self._arm = arm = arm_of(settings, description)
         tuning_of(arm, settings)  # refuses bad parameters before the loop meets them
+        if settings.host == "franka":
+            require_franka(arm, settings, self.use_sim_time)
         if ":" in settings.law:
             function_named(settings.law)
         form = ("joint_state", ()) if self._plugin else (settings.output, settings.command_topics)

@@ -1,0 +1,58 @@
+"""`robodyn franka`: the controller's node, with its loop inside libfranka's."""
+
+import argparse
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..control.settings import ControllerSettings
+from ..parameters.files import controller_values
+from ..ros.controller.franka.checks import require_library
+from . import nodes
+from .options import add_robot_options
+
+_FACTS = Path(__file__).with_name("franka.yaml")  # a link to the one in config, which pip copies
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("host", metavar="HOST", help="the robot's IP address or name")
+    parser.add_argument(
+        "--config",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a parameter file, on top of Franka's own facts; may be repeated",
+    )
+    parser.add_argument(
+        "--urdf", metavar="FILE", help="default: the config's, or the topic robot_description"
+    )
+    add_robot_options(parser)
+    parser.add_argument(
+        "--ros-args", nargs=argparse.REMAINDER, default=[], help="all that follows goes to the node"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_library()
+    # The file's sensor is a topic of franka_ros2, which does not run beside this.
+    facts = controller_values(_FACTS, ControllerSettings)
+    facts = {name: value for name, value in facts.items() if not name.startswith("sensor.")}
+    options = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
+    given = {name: value for name, value in options.items() if value}
+    if arguments.urdf:
+        given |= {"urdf": arguments.urdf, "robot_description": ""}
+    fixed = {"host": "franka", "robot_address": arguments.host, "start_enabled": False}
+    return nodes.controller(
+        [
+            *("--ros-args", *_assignments(facts)),
+            *(word for file in arguments.config for word in ("--params-file", file)),
+            *_assignments(given | {"output": "joint_state"}),
+            *arguments.ros_args,
+            *("--ros-args", *_assignments(fixed)),
+        ]
+    )
+
+
+def _assignments(values: Mapping[str, object]) -> list[str]:
+    texts = (f"{name}:={json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    return [word for text in texts for word in ("-p", text)]

@@ -1,0 +1,1 @@
+"""The loop inside libfranka's, for the parameter host: franka."""
