@@ -7,13 +7,14 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITHOUT_ROBOT = [page for page in PAGES if page.name != "franka.md"]  # test/franka runs that one
 
 
 def examples(page):
     return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, WITHOUT_ROBOT)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
     if "import mujoco" in "".join(examples(page)):
         pytest.importorskip("mujoco")

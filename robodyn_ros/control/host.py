@@ -59,7 +59,7 @@ class Host(Mailbox):
         inputs["simulated"], self._wrench = simulated, inputs["wrench"]
         self.states = JointStates(arm, inputs["posture"], inputs["efforts"])
         self.own = OwnLaw(settings.law, arm, self._tuning.numbers) if ":" in settings.law else None
-        self._own_law = ""
+        self._own_law = self.robot_error = ""
         self.stamp = 0  # of the state that the last command answers
 
     @property
@@ -163,7 +163,10 @@ class Host(Mailbox):
     def serve(self, request: Request) -> Reply:
         states, reply = self.states, super().serve(request)
         return reply._replace(
-            missing=states.missing, malformed=states.malformed, own_law=self._own_law
+            missing=states.missing,
+            malformed=states.malformed,
+            own_law=self._own_law,
+            robot_error=self.robot_error,
         )
 
     def _put_targets(self, rows: Array) -> None:

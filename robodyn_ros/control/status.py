@@ -43,7 +43,7 @@ _WORDS = {
     Cause.SENSOR_UNMOUNTED: "{reply.unmounted}",
     Cause.STATES_STALE: "no fresh joint state for {settings.faults.state_timeout:g} s",
     Cause.NODE_HUNG: "the node's process has died or hung, and the loop holds the arm",
-    Cause.NODE_DIED: "the node's process has died, and the loop holds the arm",
+    Cause.NODE_DIED: "the node's process has died, and the loop {keeps} the arm",
     Cause.LOOP_DIED: "the loop's process has died or hung, and {holder} the arm",
     Cause.ROBOT_STOPPED: "the robot has stopped: {reply.robot_error}",
     Cause.POSITION_NOT_FINITE: "the position of {joint} is not finite",
@@ -282,13 +282,15 @@ class Status:
         if not cause:
             return None
         body, adds = self._arm.bodies[int(event["joint"])], bool(self._settings.robot_adds_gravity)
+        franka = self._settings.host == "franka"
         return _WORDS[Cause(int(cause))].format(
             joint=f"joint {body.name!r}",
             limits=body.limits,
             value=event["value"],
             weight="carries all of the arm's weight" if adds else "pushes down by its whole weight",
             adds=str(adds).lower(),
-            holder="the robot stops" if self._settings.host == "franka" else "the node holds",
+            holder="the robot stops" if franka else "the node holds",
+            keeps="stops" if franka else "holds",
             settings=self._settings,
             reply=self._reply,
             status=self,

@@ -54,7 +54,7 @@ class Ask(IntEnum):
     ENABLE = auto()  # from the first state on, with the flag
     DISABLE = auto()
     WITHDRAW = auto()  # send nothing more, since another controller has the arm
-    RESET_FAULT = auto()
+    RESET_FAULT = auto()  # the flag says that a robot which stopped by itself has recovered
     TARE = auto()
     FOLLOW = auto()
     LEAVE_STREAM = auto()  # by a stop that planning can join a goal to

@@ -109,8 +109,13 @@ def _abandon(c: Context) -> None:
 def _reset_fault(c: Context) -> None:
     state, cause = c.state, c.state.fault.cause
     fatal = either(equals(cause, Cause.NODE_DIED), equals(cause, Cause.LOOP_DIED))
-    gone = c.in_fault * (1.0 - c.in_control)
-    for _ in when(_granted(c, (fatal, Cause.RESTART), (gone, Cause.STATES_GONE)) * c.in_fault):
+    stopped = equals(cause, Cause.ROBOT_STOPPED)  # and it holds the arm until the next enabling
+    refusals = (
+        (fatal, Cause.RESTART),
+        (stopped * (1.0 - state.request.flag), Cause.IN_FAULT),
+        (c.in_fault * (1.0 - stopped) * (1.0 - c.in_control), Cause.STATES_GONE),
+    )
+    for _ in when(_granted(c, *refusals) * c.in_fault):
         for _ in when(either(*(less(c.settings.tracking_time, x.off_track) for x in state.joints))):
             c.stop(Stop.FROM_MEASUREMENT, Cause.IN_FAULT)
         for _ in when(state.oscillation.cause):

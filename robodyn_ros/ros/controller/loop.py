@@ -53,6 +53,8 @@ Answer = tuple[Reply, bytes]  # and the step times since the last answer, as flo
 class Loop:
     """Nothing in a turn compiles, logs or waits for the node."""
 
+    robot_holds = False  # whether the robot holds the arm by itself once this loop has left it
+
     def __init__(self, node: Any, arm: Arm, assignment: Assignment) -> None:
         self.host = Host(arm, assignment.settings, simulated=assignment.simulated_time)
         self._sender = Sender(node, assignment.route)

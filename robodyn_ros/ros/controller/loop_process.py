@@ -113,20 +113,23 @@ class _Orphan:
         self._release = claims.releaser(node, assignment.identity)
         self._ask = partial(ask_here, loop.host, assignment.settings)
         self._read = JointStateReader().read
+        self._next_report = 0.0
 
     def hold(self, channel: Channel | None) -> bool:
         """Until a signal, until the states stop, or until another controller takes the arm.
 
         With `channel`, also until the node is back, which gives True.
         """
-        loop, host = self._loop, self._loop.host
+        loop, host, self._next_report = self._loop, self._loop.host, 0.0
         if not channel and not self._ask(Request(Ask.ABANDON, number=Cause.NODE_DIED)).commanding:
             return False
+        if loop.robot_holds:
+            return self._hold_alone(channel)
         own: deque[bytes] = deque(maxlen=1000)
         own.extend(filter(None, [loop.turn()]))  # braking comes before all else
         heard = Inbox(self._node, self._route.kind, self._route.topics[-1:], qos.NEWEST)
         self._release()
-        next_report = started = monotonic()
+        started = monotonic()
         while not host.finished:
             if sent := loop.turn():
                 own.appendleft(sent)
@@ -138,12 +141,29 @@ class _Orphan:
                 return True
             if self._process.stopping or now - max(host.heard, started) > self._silence:
                 self._ask(Request(Ask.SHUT_DOWN))
-            if now > next_report:
-                next_report, status = now + _REPORT_PERIOD, self._ask(Request(Ask.REPORT))
-                values = {"state": status.phase, "fault": status.fault}
-                self._diagnostics.publish(*level_and_message(status, []), values)
+            self._report()
         loop.flush()
         return False
+
+    def _hold_alone(self, channel: Channel | None) -> bool:
+        """No controller can take over while this one is connected, so it brakes and leaves."""
+        loop = self._loop
+        while not loop.host.finished:
+            loop.turn()
+            if channel and channel.ready():
+                return True
+            if (self._process.stopping or not channel) and not loop.host.shutting_down:
+                self._ask(Request(Ask.SHUT_DOWN))
+            self._report()
+        loop.flush()
+        self._release()
+        return False
+
+    def _report(self) -> None:
+        if (now := monotonic()) > self._next_report:
+            self._next_report, status = now + _REPORT_PERIOD, self._ask(Request(Ask.REPORT))
+            values = {"state": status.phase, "fault": status.fault}
+            self._diagnostics.publish(*level_and_message(status, []), values)
 
     def _is_foreign(self, command: bytes, own: Iterable[bytes]) -> bool:
         """Two arms may share a topic that names the joints."""

@@ -44,13 +44,18 @@ def require_franka(arm: Arm, settings: ControllerSettings, simulated_time: bool)
             f"limits.effort_rate is {rate:g}, but a Franka arm stops at {_EFFORT_RATE:g} N·m/s: "
             "set it to 990 or less"
         )
+    if settings.payload.mass and not settings.payload.robot_adds_weight:
+        raise ArgumentError(
+            f"the first torque would lift the payload of {settings.payload.mass:g} kg at once, but "
+            f"a Franka arm stops at {_EFFORT_RATE:g} N·m/s: enter the payload in Desk, and set "
+            "payload.robot_adds_weight to true"
+        )
 
 
 def unreachable(address: str, reason: str = f"no answer in {PATIENCE} s") -> RobodynError:
     return RobodynError(
         f"cannot connect to the robot at {address} ({reason}): check the address, that FCI is "
-        "active in Desk, and that no other program is connected, such as a robodyn_loop whose "
-        "node has died"
+        "active in Desk, and that no other program is connected"
     )
 
 

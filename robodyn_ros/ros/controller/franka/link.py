@@ -19,9 +19,12 @@ class Link:
     """Each call blocks, and holds the interpreter's lock meanwhile."""
 
     def __init__(self, address: str, names: tuple[str, ...]) -> None:
-        self._address, self._names = address, names
+        import pylibfranka
+
+        self._franka, self._address, self._names = pylibfranka, address, names
+        self._errors = RuntimeError, ValueError, pylibfranka.FrankaException
         self._robot: Any = None
-        self._control: Any = None  # also one that the robot has ended, until the recovery
+        self._motion: Any = None  # also one that the robot has aborted, until `finish`
         self._offset: int | None = None
         self._torques: Sequence[float] = ()
         self.controlling = False
@@ -31,49 +34,48 @@ class Link:
         return self._robot is not None
 
     def connect(self) -> None:
-        import pylibfranka
-
-        self._franka, self._offset = pylibfranka, None
-        self._errors = RuntimeError, ValueError, pylibfranka.FrankaException
+        self._offset = None
         try:
-            self._robot = pylibfranka.Robot(self._address, pylibfranka.RealtimeConfig.kIgnore)
+            self._robot = self._franka.Robot(self._address, self._franka.RealtimeConfig.kIgnore)
         except self._errors as error:
             raise self._failure(error) from None
 
     def read(self) -> Reading:
-        """Waits for the next state, for at most 1 s."""
+        """The newest state. It waits at most 1 s for one."""
         try:
-            state = self._control.readOnce()[0] if self.controlling else self._robot.read_once()
+            state = self._motion.readOnce()[0] if self.controlling else self._robot.read_once()
         except self._errors as error:
             raise self._failure(error) from None
         return Reading(self._stamp(state), self._names, state.q, state.dq, state.tau_J)
 
     def start(self) -> None:
         try:
-            self._control = self._robot.start_torque_control()
+            self._motion = self._robot.start_torque_control()
         except self._errors as error:
             raise self._failure(error) from None
-        # Its destructor asks the robot to stop, and aborts or hangs the process if that fails.
-        # So it is kept from running, even at exit, until it is known to succeed.
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._control))
         self.controlling, self._torques = True, [0.0] * len(self._names)
 
     def write(self, torques: Sequence[float]) -> None:
-        self._torques = torques
         try:
-            self._control.writeOnce(self._franka.Torques(torques))
+            self._motion.writeOnce(self._franka.Torques(torques))
         except self._errors as error:
             raise self._failure(error) from None
+        self._torques = torques
 
     def finish(self) -> None:
-        """Hands the arm back to the robot, with the last torques, so that they do not jump."""
+        """Hands the arm back to the robot, with the last torques, so that they do not jump.
+
+        For a motion that the robot has aborted, libfranka sends nothing and frees the connection.
+        """
+        if self._motion is None:
+            return
         last = self._franka.Torques(self._torques)
         last.motion_finished = True
         try:
-            self._control.writeOnce(last)
+            self._motion.writeOnce(last)
         except self._errors as error:
             raise self._failure(error) from None
-        self._drop_control()
+        self._motion, self.controlling = None, False
 
     def recover(self) -> None:
         """After a RobotError, so that torque control can start again."""
@@ -81,21 +83,28 @@ class Link:
             self.connect()
         try:
             self._robot.automatic_error_recovery()
-            if self._control is not None:
-                self._robot.stop()  # as the destructor will, but here a refusal can be caught
-                self._drop_control()
-            self._robot.read_once()  # the newest of those that have waited
         except self._errors as error:
             raise self._failure(error) from None
+        self.read()  # from which libfranka learns that no motion runs
+        self.finish()
 
-    def _drop_control(self) -> None:
-        ctypes.pythonapi.Py_DecRef(ctypes.py_object(self._control))
-        self._control, self.controlling = None, False
+    def close(self) -> None:
+        try:
+            self.finish()
+        finally:
+            self._drop()
+
+    def _drop(self) -> None:
+        if self._motion is not None:
+            # The destructor of an unfinished motion asks the robot to stop, and aborts or hangs
+            # the process if that fails. This keeps it from running, even at exit.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._motion))
+        self._robot = self._motion = None
 
     def _failure(self, error: Exception) -> RobotError:
         self.controlling = False
         if not isinstance(error, self._franka.ControlException | self._franka.CommandException):
-            self._robot = self._control = None
+            self._drop()
         return RobotError("; ".join(str(error).strip().splitlines()))
 
     def _stamp(self, state: Any) -> int:
