@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 import signal
@@ -6,12 +7,14 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
+END_WITH_PARENT = partial(ctypes.CDLL(None).prctl, 1, signal.SIGKILL)  # or the port stays taken
 
 
 class Robot:
@@ -23,6 +26,7 @@ class Robot:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            preexec_fn=END_WITH_PARENT,
         )
 
     def ask(self, order="state"):
@@ -57,6 +61,7 @@ class Command:
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
+                preexec_fn=END_WITH_PARENT,
             )
 
     @property

@@ -93,7 +93,8 @@ def obey(server, order):
     elif order in ("stick", "free"):
         server.stuck = order == "stick"
     commands = len(server.motions[-1]["q"]) if server.motions else 0
-    return {"commands": commands, "speed": max(map(abs, server.robot.inner_state.dq))}
+    state = server.robot.inner_state
+    return {"commands": commands, "q": state.q, "speed": max(map(abs, state.dq))}
 
 
 def main():

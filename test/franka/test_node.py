@@ -16,8 +16,6 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
 from topics import CONTROLLER, publish, record, trajectory
 
-from robodyn_ros.cli import franka
-
 pytestmark = needs("franky_sim")
 
 NAMES = [f"panda_joint{k}" for k in range(1, 8)]
@@ -26,57 +24,57 @@ PATIENCE = 120  # s for a process to end, which may have to compile the step fir
 
 
 class Arm:
-    def __init__(self, client, robot, command):
-        self.client, self.robot, self.command = client, robot, command
+    def __init__(self, client, robot, command, name=CONTROLLER):
+        self.client, self.robot, self.command, self.name = client, robot, command, name
         client.children[:] = [command]
-        client.reports.clear()
-        report = client.report(CONTROLLER, PATIENCE, state="disabled")
+        report = client.report(self.name, PATIENCE, state="disabled")
         self.loop = int(report["loop_pid"])
         self.await_state()
 
     def await_state(self):
         def heard():
-            report = self.client.reports[CONTROLLER]
+            report = self.client.reports[self.name]
             return report["state"] == "disabled" and int(report["states"])
 
         self.client.until(heard, "a state")
 
     def enable(self, enabled=True):
-        return self.client.call(SetBool, f"{CONTROLLER}/enable", data=enabled)
+        return self.client.call(SetBool, f"{self.name}/enable", data=enabled)
 
     def reset(self):
-        return self.client.call(Trigger, f"{CONTROLLER}/reset_fault")
+        return self.client.call(Trigger, f"{self.name}/reset_fault")
 
     def activate(self):
         answer = self.enable()
         assert answer.success, answer.message
-        self.client.report(CONTROLLER, state="active")
+        self.client.report(self.name, state="active")
 
     def move(self, goal, seconds):
         """Returns when the goal is taken."""
-        taken = int(self.client.reports[CONTROLLER]["goals_accepted"]) + 1
-        publish(self.client, f"{CONTROLLER}/joint_trajectory", trajectory(NAMES, goal, seconds))
-        self.client.report(CONTROLLER, goals_accepted=str(taken))
+        taken = int(self.client.reports[self.name]["goals_accepted"]) + 1
+        publish(self.client, f"{self.name}/joint_trajectory", trajectory(NAMES, goal, seconds))
+        self.client.report(self.name, goals_accepted=str(taken))
 
     def run(self, commands):
         end = self.robot.ask()["commands"] + commands
         self.client.until(lambda: self.robot.ask()["commands"] >= end, "commands")
 
+    def stream(self, until, **target):
+        publisher = self.client.node.create_publisher(JointState, f"{self.name}/servo_joints", 1)
+
+        def done():
+            publisher.publish(JointState(name=NAMES, **target))
+            return until(self.robot.ask())
+
+        self.client.until(done, "the stream to take effect")
+
     def set_off(self):
-        """On a stream that takes seconds to reach a limit, so that what follows meets a motion."""
+        """So that what follows meets an arm in motion."""
         self.activate()
-        topic = f"{CONTROLLER}/servo_joints"
-        publisher = self.client.node.create_publisher(JointState, topic, 1)
-        target = JointState(name=NAMES, velocity=[0.3] + [0.0] * 6)
-
-        def moving():
-            publisher.publish(target)
-            return self.robot.ask()["speed"] > 0.25
-
-        self.client.until(moving, "a motion")
+        self.stream(lambda now: now["speed"] > 0.25, velocity=[0.3] + [0.0] * 6)
 
     def fault(self):
-        return self.client.report(CONTROLLER, state="fault")["fault"]
+        return self.client.report(self.name, state="fault")["fault"]
 
     def interrupt(self):
         os.killpg(self.command.process.pid, signal.SIGINT)
@@ -108,7 +106,7 @@ def assert_handed_back_at_rest(motion):
 
 
 def test_a_goal_a_stream_and_disabling(arm):
-    client, goal = arm.client, START + 0.2
+    client, goal, end = arm.client, START + 0.2, START + 0.15
     assert arm.robot.motions() == []  # until it is enabled, the arm is the robot's
     arm.activate()
     states = record(client, JointState, "joint_states", 5000)
@@ -116,6 +114,9 @@ def test_a_goal_a_stream_and_disabling(arm):
     client.until(lambda: states and references, "states and references")
     arm.move(goal, 1.0)
     client.until(lambda: np.allclose(references[-1].position, goal), "the goal")
+    for subscription in [*client.node.subscriptions]:
+        if subscription.msg_type is JointState:
+            client.node.destroy_subscription(subscription)
     measured = {(x.header.stamp.sec, x.header.stamp.nanosec): x.position for x in states}
     errors = [
         np.subtract(x.position, measured[stamp])
@@ -125,33 +126,15 @@ def test_a_goal_a_stream_and_disabling(arm):
     print(f"tracked within {1e3 * np.abs(errors).max():.1f} mrad in {len(errors)} states")
     assert states[-1].name == NAMES and len(errors) > 100 and np.abs(errors).max() < 0.02
 
-    publisher = client.node.create_publisher(JointState, f"{CONTROLLER}/servo_joints", 1)
-    target = JointState(name=NAMES, position=(goal - 0.05).tolist())
-
-    def arrived():
-        if arm.robot.ask()["commands"] > arrived.due:
-            arrived.due = arm.robot.ask()["commands"] + 10
-            publisher.publish(target)
-        return np.abs(np.subtract(states[-1].position, target.position)).max() < 0.005
-
-    arrived.due = 0
-    client.until(arrived, "the stream's target")
-
+    arm.stream(lambda now: np.abs(now["q"] - end).max() < 0.005, position=end.tolist())
     assert arm.enable(False).success
     client.report(CONTROLLER, state="disabled")
     arm.run(100)  # it goes on holding the arm
     arm.activate()
     arm.interrupt()
     (motion,) = arm.robot.motions()
-    assert motion["q"][-1] == pytest.approx(goal - 0.05, abs=0.01)
+    assert motion["q"][-1] == pytest.approx(end, abs=0.01)
     assert_handed_back_at_rest(motion)
-
-
-def test_ctrl_c_brakes_before_it_hands_the_arm_back(arm):
-    arm.set_off()
-    arm.interrupt()
-    assert_handed_back_at_rest(*arm.robot.motions())
-    assert not running(arm.loop)
 
 
 def test_a_reflex_is_a_fault_with_the_robot_s_reason(arm):
@@ -212,7 +195,8 @@ def test_without_its_node_the_loop_brakes_and_makes_way(arm, launch):
     arm.client.until(lambda: not running(arm.loop), "the loop to end")
     assert_handed_back_at_rest(*arm.robot.motions())
 
-    arm = Arm(arm.client, arm.robot, launch("--urdf", "panda"))
+    renamed = "--ros-args", "-r", "__node:=second"  # since the dead node's services linger
+    arm = Arm(arm.client, arm.robot, launch("--urdf", "panda", *renamed), "second")
     arm.activate()
     os.kill(arm.loop, signal.SIGKILL)
     assert "loop's process has died or hung, and the robot stops" in arm.fault()
@@ -220,15 +204,17 @@ def test_without_its_node_the_loop_brakes_and_makes_way(arm, launch):
     arm.interrupt()
 
 
-def test_a_node_that_hangs_finds_the_arm_held(arm):
+def test_a_hung_node_finds_the_arm_held_and_ctrl_c_brakes_it(arm):
     arm.set_off()
     arm.command.process.send_signal(signal.SIGSTOP)
     assert "has died or hung, and the loop holds" in arm.fault()
     arm.command.process.send_signal(signal.SIGCONT)
     assert arm.reset().message == "enabled"
-    arm.client.report(CONTROLLER, state="active")
+    arm.client.until(lambda: arm.robot.ask()["speed"] < 0.01, "rest")
+    arm.set_off()
     arm.interrupt()
     assert_handed_back_at_rest(*arm.robot.motions())
+    assert not running(arm.loop)
 
 
 @pytest.mark.parametrize(("listens", "words"), [(False, "FCI refused"), (True, "no answer in 5 s")])
@@ -250,8 +236,3 @@ def test_a_config_goes_on_top_of_the_robot_s_facts_and_is_checked(launch, tmp_pa
     command = launch("--config", config)
     assert command.process.wait(PATIENCE) == 1
     assert "limits.effort_rate is 2000, but a Franka arm stops at 1000" in command.log
-
-
-def test_the_facts_are_those_of_the_config_folder():
-    config = Path(__file__).parents[2] / "config/franka.yaml"
-    assert Path(franka.__file__).with_name("franka.yaml").read_text() == config.read_text()

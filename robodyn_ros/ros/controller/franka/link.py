@@ -112,6 +112,8 @@ class Link:
         own: int = round(1e3 * state.time.to_sec()) * 1_000_000
         offset = time_ns() - own
         if self._offset is not None:
-            offset = min(max(offset, self._offset - _SLEW), self._offset + _SLEW)
+            offset = min(offset, self._offset + _SLEW)
+            if self.controlling:  # before that, a first state that had waited is corrected at once
+                offset = max(offset, self._offset - _SLEW)
         self._offset = offset
         return own + offset
