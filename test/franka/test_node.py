@@ -169,7 +169,9 @@ def test_a_reflex_is_a_fault_with_the_robot_s_reason(arm):
 
 
 def test_a_lost_connection_is_a_fault_and_a_reset_connects_again(arm, start_robot):
-    arm.set_off()
+    arm.activate()
+    arm.move(START + 0.5, 5.0)
+    arm.client.until(lambda: arm.robot.ask()["q"][0] > 0.02, "a motion")
     arm.robot.close()
     assert "the robot has stopped: libfranka: " in arm.fault()
     refusal = arm.reset()
@@ -181,7 +183,7 @@ def test_a_lost_connection_is_a_fault_and_a_reset_connects_again(arm, start_robo
     arm.activate()
     arm.run(100)
     (motion,) = arm.robot.motions()
-    assert np.abs(motion["q"] - START).max() < 0.005
+    assert np.abs(motion["q"] - START).max() < 0.005  # held where it is now, and the goal is gone
 
     arm.robot.process.send_signal(signal.SIGSTOP)  # silence, as from a cable that is pulled
     assert "UDP receive" in arm.fault()
