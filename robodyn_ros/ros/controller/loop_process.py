@@ -5,7 +5,7 @@ import os
 import warnings
 from collections import deque
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -16,7 +16,7 @@ from ...codegen.cache import Interim
 from ...control.mailbox import Request
 from ...control.status import ask_here
 from ...control.step.codes import Ask, Cause
-from ...errors import RobodynWarning
+from ...errors import RobodynError, RobodynWarning
 from ...logs.cdr import JointStateReader
 from ...parameters.arm import arm_of
 from .. import full_name
@@ -27,6 +27,7 @@ from ..transport.running import Process
 from ..transport.udp import QUIET, loop_environment
 from . import claims
 from .channel import Channel, Closed
+from .franka.loop import FrankaLoop
 from .loop import FINISHED, Assignment, Loop
 from .realtime import favour_process
 
@@ -45,7 +46,7 @@ def main(channel: Channel, kernels: Interim) -> int:
     except Closed:
         return 1
     os.environ.update(loop_environment())
-    with Process(QUIET + ros_arguments) as process, suppress(Closed):
+    with Process(QUIET + ros_arguments) as process, suppress(Closed), ExitStack() as ending:
         assignment: Assignment = channel.receive()
         node = process.create_node(
             f"_{assignment.name}_loop",  # hidden, by the underscore
@@ -53,7 +54,8 @@ def main(channel: Channel, kernels: Interim) -> int:
             use_global_arguments=False,
             start_parameter_services=False,
         )
-        loop = Loop(node, arm_of(assignment.settings, assignment.description), assignment)
+        kind = FrankaLoop if assignment.settings.host == "franka" else Loop
+        loop = kind(node, arm_of(assignment.settings, assignment.description), assignment)
         loop.host.watch_planner()
         orphan = _Orphan(loop, process, node, assignment)
         kernels.leave()
@@ -61,7 +63,13 @@ def main(channel: Channel, kernels: Interim) -> int:
         gc.freeze()
         if ":" in assignment.settings.law:  # a turn makes no cycles, but the user's law may
             gc.enable()
-        channel.send(favour_process(assignment.settings.realtime))
+        try:
+            cautions = favour_process(assignment.settings.realtime), loop.connect()
+        except RobodynError as error:
+            channel.send(error)
+            return 1
+        ending.callback(loop.disconnect)
+        channel.send("; ".join(filter(None, cautions)) or None)
         try:
             while not channel.ready(0.1) and not process.stopping:
                 pass  # the first request says whether to command
@@ -105,20 +113,23 @@ class _Orphan:
         self._release = claims.releaser(node, assignment.identity)
         self._ask = partial(ask_here, loop.host, assignment.settings)
         self._read = JointStateReader().read
+        self._next_report = 0.0
 
     def hold(self, channel: Channel | None) -> bool:
         """Until a signal, until the states stop, or until another controller takes the arm.
 
         With `channel`, also until the node is back, which gives True.
         """
-        loop, host = self._loop, self._loop.host
+        loop, host, self._next_report = self._loop, self._loop.host, 0.0
         if not channel and not self._ask(Request(Ask.ABANDON, number=Cause.NODE_DIED)).commanding:
             return False
+        if loop.robot_holds:
+            return self._hold_alone(channel)
         own: deque[bytes] = deque(maxlen=1000)
         own.extend(filter(None, [loop.turn()]))  # braking comes before all else
         heard = Inbox(self._node, self._route.kind, self._route.topics[-1:], qos.NEWEST)
         self._release()
-        next_report = started = monotonic()
+        started = monotonic()
         while not host.finished:
             if sent := loop.turn():
                 own.appendleft(sent)
@@ -130,12 +141,29 @@ class _Orphan:
                 return True
             if self._process.stopping or now - max(host.heard, started) > self._silence:
                 self._ask(Request(Ask.SHUT_DOWN))
-            if now > next_report:
-                next_report, status = now + _REPORT_PERIOD, self._ask(Request(Ask.REPORT))
-                values = {"state": status.phase, "fault": status.fault}
-                self._diagnostics.publish(*level_and_message(status, []), values)
+            self._report()
         loop.flush()
         return False
+
+    def _hold_alone(self, channel: Channel | None) -> bool:
+        """No controller can take over while this one is connected, so it brakes and leaves."""
+        loop = self._loop
+        while not loop.host.finished:
+            loop.turn()
+            if channel and channel.ready():
+                return True
+            if (self._process.stopping or not channel) and not loop.host.shutting_down:
+                self._ask(Request(Ask.SHUT_DOWN))
+            self._report()
+        loop.flush()
+        self._release()
+        return False
+
+    def _report(self) -> None:
+        if (now := monotonic()) > self._next_report:
+            self._next_report, status = now + _REPORT_PERIOD, self._ask(Request(Ask.REPORT))
+            values = {"state": status.phase, "fault": status.fault}
+            self._diagnostics.publish(*level_and_message(status, []), values)
 
     def _is_foreign(self, command: bytes, own: Iterable[bytes]) -> bool:
         """Two arms may share a topic that names the joints."""
