@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,7 @@ public:
   }
 
   CallbackReturn on_activate(const State &) override {
+    const std::lock_guard lock(turn_);
     values_.assign(values_.size(), std::numeric_limits<double>::quiet_NaN());
     if (robodyn_host_activate(host_.get(), read(), command_.data()) != 0) {
       RCLCPP_ERROR(get_node()->get_logger(),
@@ -77,8 +79,10 @@ public:
   // An error would end the feedback and leave the last effort applied, so a fault is none.
   controller_interface::return_type update(const rclcpp::Time &time,
                                            const rclcpp::Duration &) override {
-    robodyn_host_update(host_.get(), time.nanoseconds(), read(), command_.data());
-    write();
+    if (const std::unique_lock lock(turn_, std::try_to_lock); lock && active_) {
+      robodyn_host_update(host_.get(), time.nanoseconds(), read(), command_.data());
+      write();
+    }
     return controller_interface::return_type::OK;
   }
 
@@ -104,10 +108,10 @@ private:
 
   robodyn_measurement read() {
     for (size_t k = 0; k < values_.size(); k++) {
-#if CONTROLLER_INTERFACE_MAJOR < 4
-      values_[k] = state_interfaces_[k].get_value();
-#else
+#ifdef HAS_GET_OPTIONAL
       values_[k] = state_interfaces_[k].get_optional().value_or(values_[k]);
+#else
+      values_[k] = state_interfaces_[k].get_value();
 #endif
     }
     const auto from = [this](size_t start) { return start ? &values_[start] : nullptr; };
@@ -121,6 +125,7 @@ private:
   }
 
   CallbackReturn let_go() {
+    const std::lock_guard lock(turn_);
     if (active_) {
       robodyn_host_deactivate(host_.get(), command_.data());
       write();
@@ -145,6 +150,7 @@ private:
   std::array<double, ROBODYN_JOINTS> command_{};
   size_t velocities_ = 0, efforts_ = 0, wrench_ = 0;  // where they begin, or 0 without them
   bool active_ = false;
+  std::mutex turn_;  // the manager may deactivate from another thread, in the middle of an update
 };
 
 }  // namespace @PACKAGE@
