@@ -32,7 +32,7 @@ from .tool import Tool
 from .weights import Weights
 
 _DAMPING, _LEAST_DAMPING = 0.3, 1e-3  # times the shortfall, and in lengths of the arm
-_LEEWAY = 1e-3  # of the speed, at which rounding may lead into a bound
+_LEEWAY, _ROUNDING = 1e-3, 1e-9  # of the speed, at which a slide and a jog may lead into a bound
 _OFF = 1e12
 
 
@@ -120,7 +120,7 @@ class Solver:
         # Until the set has settled, a bound that is not in it slows the whole motion.
         v = [clip(x, *y) for x, y in zip(v, ranges, strict=True)]
         excess: list[Scalar] = [1.0]
-        leeway = _LEEWAY * sqrt(dot(v, v) + 1e-30)
+        leeway = where(slides, _LEEWAY, _ROUNDING) * sqrt(dot(v, v) + 1e-30)
         for bound, (low, high) in zip(bounds, spans, strict=True):
             rate, slack = dot(bound.row, v), leeway * weights.size(bound.row) + 1e-30
             excess += rate / (high + slack), rate / (low - slack)
