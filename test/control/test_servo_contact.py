@@ -56,3 +56,19 @@ def test_a_stream_slides_the_tool_along_a_table_that_it_presses_on():
         forces.append(force)
     assert np.concatenate(forces[12:]) == pytest.approx(10 * np.hypot(1, 0.3), abs=1.5)
     assert np.linalg.norm(places[-1] - path(1.25)[:3, 3]) < 0.012 and rig.fault is None
+
+
+def test_a_change_of_mode_in_contact_keeps_the_force_bounded():
+    rig = LocalRig(PANDA, {"mode": "impedance"}, TABLE)
+    rig.advance(1.0)
+    streamed(rig, lambda t: shifted(START, z=-0.1 * t), 3.0)
+    rig.retune({"mode": "hybrid"})
+    _, forces = streamed(rig, lambda _: shifted(START, z=-0.3), 2.0)
+    assert 5 < forces[-1] < 60 and forces.max() < 80 and rig.fault is None
+
+
+def test_a_stiff_arm_that_is_held_up_does_not_swerve():
+    rig = LocalRig(PANDA, {}, TABLE)
+    rig.advance(0.1)
+    places, _ = streamed(rig, lambda t: shifted(START, z=-0.1 * t), 4.0)
+    assert np.ptp(places[:, :2], axis=0).max() < 0.01 and rig.fault is None

@@ -177,3 +177,18 @@ def test_a_plan_beyond_the_mailbox_is_refused_and_one_that_fills_it_is_followed(
             arm.follow(times, positions)
         arm.follow(times[:32_400], positions[:32_400])
         assert np.abs(arm.advance(0.5).positions[-1] - positions[49]).max() < 1e-3
+
+
+def test_a_jump_of_the_clock_is_forgotten_at_deactivation(panda):
+    with opened(panda()) as program:
+        host = attach(program)
+        program(Call.ACTIVATE, 0, HOME, 0 * HOME)
+        for time in 0.0, 0.001, 5.0, 5.001, 5.002, 5.003:
+            program(Call.UPDATE, time, HOME, 0 * HOME)
+        assert trouble_of(host) == Cause.CLOCK_JUMPED
+        program(Call.DEACTIVATE)
+        assert trouble_of(host) == Cause.NONE
+
+
+def trouble_of(host):
+    return host.serve(Request(Ask.REPORT)).record["stream"]["trouble"]["cause"]

@@ -96,6 +96,7 @@ def _let_go(c: Context) -> None:
     c.ease_to_gravity(1e9)
     _withdraw(c)
     c.state.push.active = c.state.stream.count = 0.0  # the next state continues nothing
+    c.state.stream.trouble.cause = Cause.NONE
 
 
 def _abandon(c: Context) -> None:
