@@ -13,6 +13,7 @@ from robodyn_ros import rig
 from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.shared_mailbox import SharedMailbox, path_for
+from robodyn_ros.control.status import Status
 from robodyn_ros.control.step.codes import Ask, Cause
 from robodyn_ros.description import urdf_text
 from robodyn_ros.parameters.arm import described_arm
@@ -182,13 +183,14 @@ def test_a_plan_beyond_the_mailbox_is_refused_and_one_that_fills_it_is_followed(
 def test_a_jump_of_the_clock_is_forgotten_at_deactivation(panda):
     with opened(panda()) as program:
         host = attach(program)
+        settings = parse(ControllerSettings, {**PANDA, "robot_adds_gravity": False})
+
+        def trouble():
+            return Status(host.arm, settings, host.serve(Request(Ask.REPORT))).trouble
+
         program(Call.ACTIVATE, 0, HOME, 0 * HOME)
         for time in 0.0, 0.001, 5.0, 5.001, 5.002, 5.003:
             program(Call.UPDATE, time, HOME, 0 * HOME)
-        assert trouble_of(host) == Cause.CLOCK_JUMPED
+        assert "jumped" in trouble()
         program(Call.DEACTIVATE)
-        assert trouble_of(host) == Cause.NONE
-
-
-def trouble_of(host):
-    return host.serve(Request(Ask.REPORT)).record["stream"]["trouble"]["cause"]
+        assert not trouble()

@@ -34,6 +34,7 @@ _LAG = 3.0 / BANDWIDTH  # s in which an error is closed
 _TOP, _CEILING = 0.97, 0.99  # of a speed limit: to head for, and for the filter's overshoot
 _SHORTFALL_TIME, _LIVELY_TIME, _RELEASE_TIME = 0.02, 0.2, 1.0  # s
 _POSTURE_RATE, _POSTURE_ERROR, _POSTURE_SPEED = 10.0, 0.3, 0.7  # 1/s, rad and rad/s
+_COASTING = 10.0  # how much slower to head, for each share of the speed that would be too much
 _PULL = 0.5  # of the leash's length
 _BENDING = 4.0  # lengths of the arm times rad², over what a stop along a wall may bulge
 
@@ -156,6 +157,9 @@ class Steering:
         # An arm that unfolds makes the tool faster at the same speed of the joints.
         ahead = Tool(c, [q + self._stop * x for q, x in zip(servo.q, servo.v, strict=True)])
         by_tool = maximum(by_tool, self._pace_of(ahead.velocity(v)))
+        # The joints take a while to reach v, so their present speeds must be safe there too.
+        coasting = self._pace_of(ahead.velocity(servo.v))
+        by_tool *= 1.0 + _COASTING * maximum(coasting - _CEILING / _TOP, 0.0)
         v = [x * (scaling / maximum(maximum(by_joints, by_tool), scaling + 1e-30)) for x in v]
         by_effort, by_rate = self._dynamics.speeding(v)
         # The tool's path bends, so it could leave the workspace in a stop that starts along a wall.
