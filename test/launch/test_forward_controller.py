@@ -18,7 +18,7 @@ def test_the_first_run_s_steps_work_in_their_order(robodyn):
     from std_msgs.msg import Float64MultiArray
     from std_srvs.srv import SetBool
 
-    page = (ROOT / "docs/first-run.md").read_text("utf-8")
+    page = (ROOT / "docs/first-run.md").read_text("utf-8").split("## Through topics")[1]
     stated = yaml.safe_load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     (name,) = re.findall(r"spawner (\w+) --inactive", page)
     (topic,) = re.findall(r"joint_commands:=(\S+)", page)

@@ -18,7 +18,8 @@ from topics import CONTROLLER, record
 
 
 def test_the_types_hash_to_those_of_the_real_package():
-    share = next(p / "share" for p in Path(control_msgs.__file__).parents if (p / "share").is_dir())
+    shares = (p / "share" for p in Path(control_msgs.__file__).parents)
+    share = next(p for p in shares if (p / "control_msgs").is_dir())
     if "For tests alone" not in (share / "control_msgs/package.xml").read_text():
         pytest.skip("this is the real control_msgs")
     for name, wanted in {

@@ -84,6 +84,7 @@ def test_the_declared_topics_and_services_are_those_of_the_running_nodes(robodyn
     node = robodyn("two_link").node
 
     def offered(name):
+        owners = {name, f"_{name}_loop"} & set(node.get_node_names())
         queries = {
             "in": node.get_subscriber_names_and_types_by_node,
             "out": node.get_publisher_names_and_types_by_node,
@@ -93,7 +94,8 @@ def test_the_declared_topics_and_services_are_those_of_the_running_nodes(robodyn
         return {
             (topic.replace(f"/{name}/", "/~/"), role, re.sub("/.*/", "/", kinds[0]))
             for role, query in queries.items()
-            for topic, kinds in query(name, "/")
+            for owner in owners
+            for topic, kinds in query(owner, "/")
             if not re.search("rcl_interfaces|type_description", kinds[0])
             and "/_action/" not in topic
         }

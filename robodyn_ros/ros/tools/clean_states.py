@@ -4,6 +4,7 @@ from ...codegen.records import blank, dtype_of
 from ...control.joint_states import JointState, JointStates
 from ...control.mailbox import Reply
 from ...control.settings import ControllerSettings
+from ...control.setup import structure_of
 from ...control.status import Status
 from ...control.step.codes import StateQuality
 from ...control.step.measurement import hear
@@ -15,7 +16,7 @@ from ...scalar.memory import Floats
 class CleanStates:
     def __init__(self, arm: Arm, settings: ControllerSettings) -> None:
         self._arm, self._settings = arm, settings
-        sizes = {"n": len(arm.joints), "nq": arm.model.nq}
+        sizes = structure_of(arm, settings).sizes(arm.model)
         self._memory, record = blank(Controller, sizes)
         self._state = Controller(Floats(self._memory), dtype_of(Controller, sizes))
         self._states = JointStates(arm, record["inputs"]["posture"], record["inputs"]["efforts"])
