@@ -18,6 +18,7 @@ from .step.measurement import PLAY
 from .step.records import Controller
 from .step.reference import Ramp
 from .step.servo.records import Kind, Limit
+from .step.settings import controller_sizes
 from .targets import Tally
 
 _WORDS = {
@@ -77,7 +78,7 @@ _STOP_SAMPLES = np.linspace(0.0, 1.0, 65)[:, None]
 
 @lru_cache(maxsize=16)
 def _dtype(n: int, nq: int) -> "np.dtype[Any]":
-    return dtype_of(Controller, {"n": n, "m": max(n, 7), "nq": nq})
+    return dtype_of(Controller, controller_sizes(n, nq))
 
 
 def ask_here(host: Host, settings: ControllerSettings, request: Request) -> "Status":

@@ -13,6 +13,11 @@ from .servo.records import ServoJoint, ServoSettings
 GUIDED_ROWS = 1000  # rows of a guided path that may await the planner
 
 
+def controller_sizes(n: int, nq: int) -> Sizes:
+    """Those that the Controller record needs. A target has n joints, or the 7 numbers of a pose."""
+    return {"n": n, "m": max(n, 7), "nq": nq}
+
+
 @dataclass(frozen=True)
 class Structure:
     joints: tuple[int, ...]
@@ -27,9 +32,7 @@ class Structure:
     def sizes(self, model: Model) -> Sizes:
         n = len(self.joints)
         return {
-            "n": n,
-            "m": max(n, 7),
-            "nq": model.nq,
+            **controller_sizes(n, model.nq),
             "model": len(model.parameters()),
             "network": residual.SIZE * self.residual,
             "guided_path": GUIDED_ROWS * (n + 2),
