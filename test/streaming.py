@@ -25,5 +25,9 @@ def rates(references):
     return [np.diff(references, order, axis=0) / DT**order for order in (1, 2, 3)]
 
 
+def speeds_along(places):
+    return np.linalg.norm(np.diff(places, axis=0), axis=1) / DT
+
+
 def shifted(pose, x=0.0, y=0.0, z=0.0):
     return pose + np.pad([[x], [y], [z]], ((0, 1), (3, 0)))

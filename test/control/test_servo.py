@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from motions import HOME, SWEEP
-from streaming import bench, rates, shifted
+from streaming import bench, rates, shifted, speeds_along
 
 import robodyn_ros as rd
-from benchmarks.streams import DT, RADIUS, SPEED, circle, figures, joined
+from benchmarks.streams import RADIUS, SPEED, circle, figures, joined
 
 
 def round_the_circle(arm, rate, seconds=3.0, radius=RADIUS):
@@ -159,7 +159,7 @@ def test_the_tool_slides_along_the_workspace_at_no_more_than_its_speed():
     twist = [0, 0.3, -0.3, 0, 0, 0]
     run = arm.stream(lambda _: arm.controller.servo_twist(twist), 1.5, 50)
     places = arm.places(run.references)
-    speeds = np.linalg.norm(np.diff(places, axis=0), axis=1) / DT
+    speeds = speeds_along(places)
     assert 0.4 < places[-1, 2] < 0.405 and places[:, 2].min() > 0.4
     assert 0.23 < speeds.max() < 0.25 and speeds[-1] > 0.15
     assert "workspace" in arm.controller.servo_limits

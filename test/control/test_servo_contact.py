@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from motions import HOME, PANDA
-from streaming import bench, shifted
+from streaming import bench, shifted, speeds_along
 
 import robodyn_ros as rd
-from benchmarks.streams import DT, circle, figures
+from benchmarks.streams import circle, figures
 from robodyn_ros.rig import LocalRig
 
 TOOL = rd.load("panda").frame("panda_hand_tcp")
@@ -41,7 +41,7 @@ def test_a_target_far_inside_a_wall_gives_a_bounded_force_and_no_leap(mode, most
     assert 5 < forces[-1] < most and np.ptp(forces[-1000:]) < 1 and forces.max() < 1.3 * most
     rig.alter({"contact.planes": []})
     places, _ = streamed(rig, lambda _: shifted(START, z=-0.4), 3.0)
-    speeds = np.linalg.norm(np.diff(places, axis=0), axis=1) / DT
+    speeds = speeds_along(places)
     assert speeds.max() < 0.65 and speeds[:300].max() < 0.45 and rig.fault is None
     assert places[-1, 2] == pytest.approx(START[2, 3] - 0.4, abs=0.002)
 

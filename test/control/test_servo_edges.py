@@ -3,16 +3,12 @@
 import numpy as np
 import pytest
 from motions import HOME, PANDA
-from streaming import bench, rates, shifted
+from streaming import bench, rates, shifted, speeds_along
 
-from benchmarks.streams import DT, joined
+from benchmarks.streams import joined
 from robodyn_ros.control.step.servo.records import Kind
 from robodyn_ros.control.targets import Target
 from robodyn_ros.rig import LocalRig
-
-
-def speeds_of(arm, run):
-    return np.linalg.norm(np.diff(arm.places(run.references), axis=0), axis=1) / DT
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -37,7 +33,7 @@ def test_a_jump_is_approached_at_the_share_to_catch_up(times):
     far = shifted(arm.tool.pose(arm.home), z=-0.5)
     sent = [far] if times is None else [[far] * 3, times]
     run = arm.stream(lambda _: arm.controller.servo_pose(*sent), 2.0, 10)
-    assert 0.5 < speeds_of(arm, run).max() < 0.6
+    assert 0.5 < speeds_along(arm.places(run.references)).max() < 0.6
     assert arm.places(run.references[-1]) == pytest.approx(far[:3, 3], abs=1e-3)
 
 

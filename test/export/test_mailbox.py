@@ -13,7 +13,7 @@ from robodyn_ros import rig
 from robodyn_ros.control.mailbox import Request
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.control.shared_mailbox import SharedMailbox, path_for
-from robodyn_ros.control.status import Status
+from robodyn_ros.control.status import ask_here
 from robodyn_ros.control.step.codes import Ask, Cause
 from robodyn_ros.description import urdf_text
 from robodyn_ros.parameters.arm import described_arm
@@ -186,7 +186,7 @@ def test_a_jump_of_the_clock_is_forgotten_at_deactivation(panda):
         settings = parse(ControllerSettings, {**PANDA, "robot_adds_gravity": False})
 
         def trouble():
-            return Status(host.arm, settings, host.serve(Request(Ask.REPORT))).trouble
+            return ask_here(host, settings, Request(Ask.REPORT)).trouble
 
         program(Call.ACTIVATE, 0, HOME, 0 * HOME)
         for time in 0.0, 0.001, 5.0, 5.001, 5.002, 5.003:
