@@ -45,6 +45,13 @@ def link_jacobian(model: Model, q: Scalars, link: Link) -> list[Motion]:
     return columns
 
 
+def link_velocity(model: Model, q: Scalars, v: Scalars, link: Link) -> Motion:
+    """J v, for the J of `link_jacobian`."""
+    V = body_velocities(model, joint_transforms(model, q), v)[link.body]
+    at_origin = Transform(translation=link.placement.translation).inverse_motion(V)
+    return Transform(body_poses(model, q)[link.body].rotation).motion(at_origin)
+
+
 def link_acceleration(model: Model, q: Scalars, v: Scalars, a: Scalars, link: Link) -> Motion:
     """The rate of change of J v, for the J of `link_jacobian`."""
     X = joint_transforms(model, q)

@@ -4,16 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..codegen import Array
+from ..errors import ArgumentError
 from . import recipes
 from .compiled import CompiledModel
 from .ik import MAX_STEPS, IKResult, Solver
 from .kernels import Recipe
+
+Axes: TypeAlias = Literal["root", "local"]
+
+
+class _ByAxes(dict[Axes, Callable[..., Array]]):
+    """A recipe's kernel for each choice of axes, built on first use and found in one look-up."""
+
+    def __init__(self, compiled: CompiledModel, recipe: Callable[..., Recipe], link: str) -> None:
+        self._build = partial(compiled.function, recipe, link)
+
+    def __missing__(self, axes: Axes) -> Callable[..., Array]:
+        if axes not in get_args(Axes):
+            raise ArgumentError(f'axes must be "root" or "local", not {axes!r}')
+        return self.setdefault(axes, self._build(axes == "local"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,9 +49,23 @@ class Frame:
         """4x4, in the root link's frame."""
         return self._pose(q)
 
-    def jacobian(self, q: ArrayLike) -> Array:
-        """6 x nv: the velocity of the frame's origin, then its angular one, in the root's axes."""
-        return self._jacobian(q)
+    def jacobian(self, q: ArrayLike, axes: Axes = "root") -> Array:
+        """6 x nv: the velocity of the frame's origin, then its angular one.
+
+        Both are in the root's axes, or in the frame's own if `axes` is "local".
+        """
+        return self._jacobian[axes](q)
+
+    def velocity(self, q: ArrayLike, v: ArrayLike, axes: Axes = "root") -> Array:
+        """J v: the velocity of the frame's origin, then its angular one."""
+        return self._velocity[axes](q, v)
+
+    def acceleration(self, q: ArrayLike, v: ArrayLike, a: ArrayLike, axes: Axes = "root") -> Array:
+        """J a + J̇ v: the classical acceleration of the frame's origin, then its angular one.
+
+        Gravity is not part of it. "local" turns the same two vectors into the frame's axes.
+        """
+        return self._acceleration[axes](q, v, a)
 
     def operational_inertia(self, q: ArrayLike) -> Array:
         """Λ = (J M⁻¹ J')⁻¹, 6x6. It is zero along any direction in which the frame cannot move."""
@@ -94,8 +124,16 @@ class Frame:
         return self._compiled.function(recipes.pose, self.name)
 
     @cached_property
-    def _jacobian(self) -> Callable[..., Array]:
-        return self._compiled.function(recipes.jacobian, self.name)
+    def _jacobian(self) -> _ByAxes:
+        return _ByAxes(self._compiled, recipes.jacobian, self.name)
+
+    @cached_property
+    def _velocity(self) -> _ByAxes:
+        return _ByAxes(self._compiled, recipes.velocity, self.name)
+
+    @cached_property
+    def _acceleration(self) -> _ByAxes:
+        return _ByAxes(self._compiled, recipes.acceleration, self.name)
 
     @cached_property
     def _solver(self) -> Solver:

@@ -1,14 +1,14 @@
 """For each call of Robot and Frame: the algorithm to trace, and the shapes that go in and out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ..codegen import Shape
 from ..dynamics import Wrenches, crba, derivatives, energy, forward_dynamics, rnea
 from ..dynamics.operational import UNIT_FORCES, mobility
-from ..kinematics.forward import link_acceleration, link_jacobian, link_pose
+from ..kinematics.forward import link_acceleration, link_jacobian, link_pose, link_velocity
 from ..model import Model, configuration
 from ..scalar import Scalar, Scalars, dot, less, magnitude
-from ..spatial import Force
+from ..spatial import Force, Motion, Transform
 from ..spatial.modes import modes_of
 from .kernels import Recipe
 
@@ -130,12 +130,35 @@ def pose(model: Model, link: str) -> Recipe:
     )
 
 
-def jacobian(model: Model, link: str) -> Recipe:
+def _axes(model: Model, q: Scalars, link: str, local: bool) -> Callable[[Motion], Motion]:
+    """From the root's axes to those that are asked for."""
+    R = link_pose(model, q, model.link(link)).rotation if local else Transform().rotation
+    return Transform(R).inverse_motion
+
+
+def by_rows(columns: Iterable[Iterable[Scalar]]) -> list[Scalar]:
+    return [x for row in zip(*columns, strict=True) for x in row]
+
+
+def jacobian(model: Model, link: str, local: bool = False) -> Recipe:
     def rows(m: Model, q: Scalars) -> list[Scalars]:
-        columns = [list(column) for column in link_jacobian(m, q, m.link(link))]
-        return [[column[r] for r in range(6) for column in columns]]
+        return [by_rows(map(_axes(m, q, link, local), link_jacobian(m, q, m.link(link))))]
 
     return Recipe(rows, state_shapes(model), [(6, model.nv)])
+
+
+def velocity(model: Model, link: str, local: bool) -> Recipe:
+    def entries(m: Model, q: Scalars, v: Scalars) -> list[Scalars]:
+        return [[*_axes(m, q, link, local)(link_velocity(m, q, v, m.link(link)))]]
+
+    return Recipe(entries, state_shapes(model, "v"), [(6,)])
+
+
+def acceleration(model: Model, link: str, local: bool) -> Recipe:
+    def entries(m: Model, q: Scalars, v: Scalars, a: Scalars) -> list[Scalars]:
+        return [[*_axes(m, q, link, local)(link_acceleration(m, q, v, a, m.link(link)))]]
+
+    return Recipe(entries, state_shapes(model, "v", "a"), [(6,)])
 
 
 def operational_inertia(model: Model, link: str) -> Recipe:
