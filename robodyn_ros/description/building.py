@@ -62,7 +62,8 @@ def build_model(
         mimic = Mimic(indices[to.leader], to.multiplier, to.offset) if to else None
         bodies[i] = replace(body, inertia=inertias[i], mimic=mimic)
 
-    model = Model(description.name, tuple(bodies), tuple(links.values()))
+    shaped = (replace(link, shapes=description.links[name].shapes) for name, link in links.items())
+    model = Model(description.name, tuple(bodies), tuple(shaped))
     doubts.extend(_missing_mass(model))
     return model
 

@@ -1,9 +1,12 @@
-"""Read a <link>. Only its inertial matters here, so a fault in its geometry stops nothing."""
+"""Read a <link>. A fault in its geometry is kept for those who need the geometry."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from ..spatial import Matrix
 from .attributes import number, numbers, word
+from .collisions import read_collisions
 from .document import Element
 from .parts import Owner, read_origin
 from .records import LinkRecord
@@ -15,6 +18,10 @@ _ROUNDING = 1e-5  # a rod or a plate sits on the bound, and exporters write abou
 
 
 def read_link(element: Element, doubts: list[Doubt]) -> LinkRecord:
+    return replace(_with_inertial(element, doubts), shapes=read_collisions(element))
+
+
+def _with_inertial(element: Element, doubts: list[Doubt]) -> LinkRecord:
     link = Owner("link", word(element, "name"), doubts)
     inertial = link.parts(element, ("inertial",)).get("inertial")
     if inertial is None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..model import JointType, Limits
+from ..model.shapes import Shape
 from ..spatial import Inertia, Matrix, Transform
 from .document import Element
 from .frames import snapped
@@ -15,6 +16,7 @@ class LinkRecord:
     mass: float = 0.0
     inertial_frame: Transform = Transform()
     tensor: Matrix = Matrix()  # about the centre of mass, in the inertial frame
+    shapes: tuple[Shape, ...] = ()  # for collisions
 
     def inertia(self, placement: Transform) -> Inertia:
         """In the frame in which the link has this placement."""

@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from ..errors import DescriptionError
+from ..model.shapes import MeshFile
 from ..spatial import Transform
 from .attributes import numbers, word
+from .collisions import find_mesh, read_shape
 from .document import Element, parse
-from .packages import find_package
-from .parts import read_origin
 
 _GREY = [0.8, 0.8, 0.82, 1.0]
-_SIZES = {"box": {"size": 3}, "cylinder": {"radius": 1, "length": 1}, "sphere": {"radius": 1}}
 
 
 class Visual(NamedTuple):
@@ -36,28 +34,14 @@ def visuals_of(description: str, source: Path) -> Iterator[Visual]:
     }
     for link in robot.children("link"):
         for visual in link.children("visual"):
-            with suppress(DescriptionError, IndexError):
-                shape = visual.children("geometry")[0].children()[0]
-                origin = read_origin(next(iter(visual.children("origin")), None))
+            with suppress(DescriptionError):
+                shape, name = read_shape(visual), word(link, "name")
                 paints = [materials.get(each.get("name")) for each in visual.children("material")]
                 colour = (
                     numbers(paints[0], "rgba", 4) if paints and paints[0] is not None else _GREY
                 )
-                if shape.tag in _SIZES:
-                    size = [
-                        x for name, n in _SIZES[shape.tag].items() for x in numbers(shape, name, n)
-                    ]
-                    yield Visual(word(link, "name"), origin, shape.tag, size, colour)
-                elif file := _mesh_file(word(shape, "filename"), source):
-                    scale = numbers(shape, "scale", 3) if "scale" in shape.attrib else [1.0] * 3
-                    yield Visual(word(link, "name"), origin, "mesh", scale, colour, file)
-
-
-def _mesh_file(name: str, source: Path) -> Path | None:
-    scheme, _, path = unquote(name).rpartition("://")
-    if scheme in ("package", "model"):
-        package, _, path = path.partition("/")
-        folders = [*filter(None, [find_package(package, source)]), *source.absolute().parents[:2]]
-    else:
-        folders = [source.parent] * (scheme in ("", "file"))
-    return next((folder / path for folder in folders if (folder / path).is_file()), None)
+                if isinstance(shape, MeshFile):
+                    if file := find_mesh(shape.name, source):
+                        yield Visual(name, shape.origin, "mesh", [*shape.scale], colour, file)
+                elif shape.kind != "capsule":
+                    yield Visual(name, shape.origin, shape.kind, [*shape.size], colour)

@@ -13,6 +13,7 @@ from ..errors import ArgumentError, unknown_name
 from ..scalar import Scalar, Scalars
 from ..spatial import Inertia, Matrix, Transform, Vector
 from .joints import JointType
+from .shapes import Shape
 
 WORLD = -1  # as an index, the last entry: a list of bodies keeps the world's value there
 
@@ -69,6 +70,7 @@ class Link:
     placement: Transform
     # Of the links that it carries, in its frame, with their joints at zero. No kernel reads it.
     beyond: Inertia = field(default=Inertia(), compare=False)
+    shapes: tuple[Shape, ...] = field(default=(), compare=False)  # for collisions; likewise
 
 
 @dataclass(frozen=True)
