@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .robot import Frame, IKResult, Robot, load
     from .robot.flexible import Beam, FlexibleChain
     from .robot.formulation import Formulation
+    from .robot.poses import pose_error
     from .simulation.ode import integrate
     from .simulation.simulator import Simulator
 
@@ -50,6 +51,7 @@ __all__ = [
     "integrate",
     "load",
     "load_fitted",
+    "pose_error",
     "retime",
     "set_threads",
 ]
@@ -64,6 +66,7 @@ _HOMES = {
     "robot": ("Frame", "IKResult", "Robot", "load"),
     "robot.flexible": ("Beam", "FlexibleChain"),
     "robot.formulation": ("Formulation",),
+    "robot.poses": ("pose_error",),
     "simulation.ode": ("integrate",),
     "simulation.simulator": ("Simulator",),
 }

@@ -5,6 +5,7 @@ These differentiate a trace, so q and v must be a kernel's inputs. A change of q
 
 from ..model import Model, configuration
 from ..scalar import Scalar, Scalars, directional_derivative, dot, subroutine
+from .external import Wrenches
 from .forward import forward_dynamics
 from .rnea import rnea
 
@@ -19,10 +20,10 @@ def inverse_mass_times(model: Model, q: Scalars, tau: Scalars) -> list[Scalar]:
 
 
 def inverse_dynamics_derivatives(
-    model: Model, q: Scalars, v: Scalars, a: Scalars, direction: Scalars
+    model: Model, q: Scalars, v: Scalars, a: Scalars, direction: Scalars, wrenches: Wrenches = ()
 ) -> list[Scalars]:
-    """Of tau, with respect to q, v and a."""
-    tau = rnea(model, q, v, a)
+    """Of tau, with respect to q, v and a. The wrenches keep their direction in the world."""
+    tau = rnea(model, q, v, a, wrenches)
     return [
         directional_derivative(tau, q, configuration.rate(model, q, direction), held=a),
         directional_derivative(tau, v, direction, held=a),
@@ -31,15 +32,15 @@ def inverse_dynamics_derivatives(
 
 
 def forward_dynamics_derivatives(
-    model: Model, q: Scalars, v: Scalars, tau: Scalars, direction: Scalars
+    model: Model, q: Scalars, v: Scalars, tau: Scalars, direction: Scalars, wrenches: Wrenches = ()
 ) -> list[Scalars]:
     """Of a, with respect to q, v and tau.
 
     rnea(q, v, a) = tau holds everywhere, so M da = dtau - d(rnea) at fixed a (Carpentier and
     Mansard 2018). That is less work than differentiating ABA itself.
     """
-    a = forward_dynamics(model, q, v, tau)
-    by_q, by_v, _ = inverse_dynamics_derivatives(model, q, v, a, direction)
+    a = forward_dynamics(model, q, v, tau, wrenches)
+    by_q, by_v, _ = inverse_dynamics_derivatives(model, q, v, a, direction, wrenches)
     loads = [[-x for x in by_q], [-x for x in by_v], direction]
     solve = subroutine(lambda load: inverse_mass_times(model, q, load))  # a fifth less to compile
     return [solve(load) for load in loads]

@@ -212,6 +212,16 @@ class Model:
         )
         return replace(self, bodies=bodies)
 
+    def with_link(self, name: str, parent: str, pose: Transform) -> Model:
+        """With a massless link that is fixed to `parent`."""
+        if not isinstance(name, str) or not name.strip():
+            raise ArgumentError(f"a link's name is a string that is not empty, not {name!r}")
+        if any(link.name == name for link in self.links):
+            raise ArgumentError(f"there is a link {name!r} already; choose another name")
+        carrier = self.link(parent)
+        added = Link(name, carrier.body, carrier.placement @ pose)
+        return replace(self, links=(*self.links, added))
+
     def with_added_inertia(self, link: Link, inertia: Inertia) -> Model:
         """With `inertia`, given in the link's frame, fixed to that link."""
         added = link.placement.inertia(inertia)

@@ -1,9 +1,10 @@
 """For each call of Robot and Frame: the algorithm to trace, and the shapes that go in and out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..codegen import Shape
-from ..dynamics import Wrenches, crba, derivatives, energy, forward_dynamics, rnea
+from ..dynamics import Wrenches, centroidal, crba, derivatives, energy, forward_dynamics, rnea
+from ..dynamics import regressor as regressors
 from ..dynamics.operational import UNIT_FORCES, mobility
 from ..kinematics.forward import link_acceleration, link_jacobian, link_pose, link_velocity
 from ..model import Model, configuration
@@ -12,8 +13,9 @@ from ..spatial import Force, Motion, Transform
 from ..spatial.modes import modes_of
 from .kernels import Recipe
 
-# Pairs of a joint and an ancestor. Past this, CRBA's code takes seconds to build.
-_CRBA_BUDGET = 1200
+# Pairs of a joint and an ancestor. Past this, code for each pair takes seconds to build.
+_BUDGET = 1200
+_MOST_ENTRIES = 50_000  # of a matrix that is written entry by entry
 _HEAVIEST = 1e8  # kg or kg·m²: a direction of more inertia counts as one in which a link is fixed
 
 
@@ -44,16 +46,19 @@ def unit_vector(index: Scalar, size: int) -> list[Scalar]:
 
 
 def _by_columns(
-    times: Callable[..., Sequence[Scalars]], model: Model, rates: Sequence[str], count: int
+    times: Callable[..., Sequence[Scalars]],
+    model: Model,
+    arguments: Mapping[str, Shape],
+    count: int,
 ) -> Recipe:
     """`count` square matrices, from a function that multiplies each of them by a vector."""
 
-    def column(m: Model, *arguments: Scalar) -> Sequence[Scalars]:
-        *state, index = arguments
+    def column(m: Model, *given: Scalar) -> Sequence[Scalars]:
+        *state, index = given
         return times(m, *state, unit_vector(index, m.nv))
 
     shapes = [(model.nv, model.nv)] * count
-    return Recipe(column, state_shapes(model, *rates), shapes, columns=model.nv)
+    return Recipe(column, arguments, shapes, columns=model.nv)
 
 
 def inverse(model: Model, *links: str) -> Recipe:
@@ -69,9 +74,14 @@ def gravity(model: Model) -> Recipe:
     return Recipe(lambda m, q: [rnea(m, q, rest, rest)], state_shapes(model), [(model.nv,)])
 
 
+def _ancestries(model: Model) -> int:
+    return sum(1 for i in range(len(model.bodies)) for _ in model.lineage(i))
+
+
 def mass_matrix(model: Model) -> Recipe:
-    if sum(1 for i in range(len(model.bodies)) for _ in model.lineage(i)) > _CRBA_BUDGET:
-        return _by_columns(lambda m, q, a: [derivatives.mass_times(m, q, a)], model, (), 1)
+    if _ancestries(model) > _BUDGET:
+        shapes = state_shapes(model)
+        return _by_columns(lambda m, q, a: [derivatives.mass_times(m, q, a)], model, shapes, 1)
     return by_crba(model)
 
 
@@ -84,15 +94,40 @@ def by_crba(model: Model) -> Recipe:
 
 
 def coriolis_matrix(model: Model) -> Recipe:
-    return _by_columns(lambda *state: [derivatives.coriolis_times(*state)], model, ("v",), 1)
+    shapes = state_shapes(model, "v")
+    return _by_columns(lambda *state: [derivatives.coriolis_times(*state)], model, shapes, 1)
 
 
-def inverse_derivatives(model: Model) -> Recipe:
-    return _by_columns(derivatives.inverse_dynamics_derivatives, model, ("v", "a"), 3)
+def _derivatives(
+    algorithm: Callable[..., Sequence[Scalars]], model: Model, third: str, links: Sequence[str]
+) -> Recipe:
+    def times(m: Model, q: Scalars, v: Scalars, x: Scalars, *rest: Scalars) -> Sequence[Scalars]:
+        *wrenches, direction = rest
+        return algorithm(m, q, v, x, direction, applied(m, links, wrenches))
+
+    return _by_columns(times, model, state_shapes(model, "v", third) | wrench_shapes(links), 3)
 
 
-def forward_derivatives(model: Model) -> Recipe:
-    return _by_columns(derivatives.forward_dynamics_derivatives, model, ("v", "tau"), 3)
+def inverse_derivatives(model: Model, *links: str) -> Recipe:
+    return _derivatives(derivatives.inverse_dynamics_derivatives, model, "a", links)
+
+
+def forward_derivatives(model: Model, *links: str) -> Recipe:
+    return _derivatives(derivatives.forward_dynamics_derivatives, model, "tau", links)
+
+
+def regressor(model: Model) -> Recipe:
+    shapes, size = state_shapes(model, "v", "a"), 10 * len(model.bodies)
+
+    def whole(m: Model, q: Scalars, v: Scalars, a: Scalars) -> list[Scalars]:
+        return [[x for row in regressors.regressor(m, q, v, a) for x in row]]
+
+    def column(m: Model, q: Scalars, v: Scalars, a: Scalars, index: Scalar) -> list[Scalars]:
+        return [regressors.regressor_times(m, q, v, a, unit_vector(index, size))]
+
+    if _ancestries(model) > _BUDGET or model.nv * size > _MOST_ENTRIES:
+        return Recipe(column, shapes, [(model.nv, size)], columns=size)
+    return Recipe(whole, shapes, [(model.nv, size)])
 
 
 def kinetic_energy(model: Model) -> Recipe:
@@ -111,6 +146,20 @@ def centre_of_mass(model: Model) -> Recipe:
 
 def momentum(model: Model) -> Recipe:
     return Recipe(lambda m, q, v: [[*energy.momentum(m, q, v)]], state_shapes(model, "v"), [(6,)])
+
+
+def com_jacobian(model: Model) -> Recipe:
+    return Recipe(
+        lambda m, q: [by_rows(centroidal.com_jacobian(m, q))], state_shapes(model), [(3, model.nv)]
+    )
+
+
+def momentum_matrix(model: Model) -> Recipe:
+    return Recipe(
+        lambda m, q: [by_rows(centroidal.momentum_matrix(m, q))],
+        state_shapes(model),
+        [(6, model.nv)],
+    )
 
 
 def integrate(model: Model) -> Recipe:

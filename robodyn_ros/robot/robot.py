@@ -14,18 +14,22 @@ from numpy.typing import ArrayLike
 from ..codegen import Array
 from ..description import load_model
 from ..description.closures import with_closure
+from ..description.frames import snapped
 from ..dynamics.driven import passive_flags
+from ..dynamics.regressor import inertial_parameters
 from ..errors import ArgumentError, ModelError
 from ..formulations.operators import Operators, operators
 from ..model import Model, configuration
 from ..spatial import Vector
-from . import loops, recipes, values
+from . import loops, poses, recipes, values
 from .compiled import CompiledModel
 from .formulation import Formulation
 from .frame import Frame
 from .kernels import quaternion_starts, require_rotations
 
 Function: TypeAlias = Callable[..., Array]
+Wrenches: TypeAlias = Mapping[str, ArrayLike]
+Derivatives: TypeAlias = tuple[Array, Array, Array]
 
 
 def load(
@@ -117,7 +121,7 @@ class Robot:
         q: ArrayLike,
         v: ArrayLike,
         a: ArrayLike,
-        wrenches: Mapping[str, ArrayLike] | None = None,
+        wrenches: Wrenches | None = None,
     ) -> Array:
         """tau = M(q) a + C(q, v) v + g(q) - J' wrenches, without joint damping or friction.
 
@@ -125,24 +129,22 @@ class Robot:
         """
         if wrenches is None:
             return self._inverse(q, v, a)
-        links, loads = values.named_wrenches(wrenches)
-        inverse: Function = self._compiled.function(recipes.inverse, *links)
-        return inverse(q, v, a, *loads)
+        tau: Array = self._loaded(recipes.inverse, wrenches, q, v, a)
+        return tau
 
     def forward_dynamics(
         self,
         q: ArrayLike,
         v: ArrayLike,
         tau: ArrayLike,
-        wrenches: Mapping[str, ArrayLike] | None = None,
+        wrenches: Wrenches | None = None,
     ) -> Array:
         """The acceleration for which `inverse_dynamics` gives `tau`, with any loops kept closed."""
         if wrenches is None:
             return self._forward(q, v, tau)
         self._compiled.require_mass()
-        links, loads = values.named_wrenches(wrenches)
-        forward: Function = self._compiled.function(recipes.forward, *links)
-        return forward(q, v, tau, *loads)
+        a: Array = self._loaded(recipes.forward, wrenches, q, v, tau)
+        return a
 
     def mass_matrix(self, q: ArrayLike) -> Array:
         """M(q), with both triangles filled."""
@@ -157,16 +159,38 @@ class Robot:
         return self._call(recipes.coriolis_matrix, q, v)
 
     def inverse_dynamics_derivatives(
-        self, q: ArrayLike, v: ArrayLike, a: ArrayLike
-    ) -> tuple[Array, Array, Array]:
-        """dtau/dq, dtau/dv and dtau/da, each nv x nv. q changes as in `integrate`."""
-        return self._inverse_derivatives(q, v, a)
+        self, q: ArrayLike, v: ArrayLike, a: ArrayLike, wrenches: Wrenches | None = None
+    ) -> Derivatives:
+        """dtau/dq, dtau/dv and dtau/da, each nv x nv.
+
+        q changes as in `integrate`, and the wrenches stay the same in the root's axes.
+        """
+        if wrenches is None:
+            return self._inverse_derivatives(q, v, a)
+        found: Derivatives = self._loaded(recipes.inverse_derivatives, wrenches, q, v, a)
+        return found
 
     def forward_dynamics_derivatives(
-        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike
-    ) -> tuple[Array, Array, Array]:
-        """da/dq, da/dv and da/dtau, each nv x nv. q changes as in `integrate`."""
-        return self._forward_derivatives(q, v, tau)
+        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, wrenches: Wrenches | None = None
+    ) -> Derivatives:
+        """da/dq, da/dv and da/dtau, each nv x nv, likewise."""
+        if wrenches is None:
+            return self._forward_derivatives(q, v, tau)
+        self._require_forward_derivatives()
+        found: Derivatives = self._loaded(recipes.forward_derivatives, wrenches, q, v, tau)
+        return found
+
+    def regressor(self, q: ArrayLike, v: ArrayLike, a: ArrayLike) -> Array:
+        """Y, such that Y @ inertial_parameters is `inverse_dynamics` without the armature."""
+        return self._regressor(q, v, a)
+
+    @property
+    def inertial_parameters(self) -> Array:
+        """m, m cx, m cy, m cz, Ixx, Ixy, Iyy, Ixz, Iyz, Izz for each moving joint, mimics included.
+
+        They are of all that is fixed to the joint's child link, about its origin and in its axes.
+        """
+        return np.array(inertial_parameters(self._compiled.model))
 
     def kinetic_energy(self, q: ArrayLike, v: ArrayLike) -> Any:
         """v' M(q) v / 2: a float, or an array for a batch."""
@@ -185,6 +209,14 @@ class Robot:
         """Linear, then angular about the centre of mass, in the root's axes."""
         self._require_weight()
         return self._call(recipes.momentum, q, v)
+
+    def com_jacobian(self, q: ArrayLike) -> Array:
+        """3 x nv: times v, it is the velocity of `center_of_mass`."""
+        return self._com_jacobian(q)
+
+    def momentum_matrix(self, q: ArrayLike) -> Array:
+        """The centroidal momentum matrix, 6 x nv: times v, it is `momentum`."""
+        return self._momentum_matrix(q)
 
     def integrate(self, q: ArrayLike, v: ArrayLike) -> Array:
         """The configuration after unit time at the constant velocity `v`."""
@@ -257,6 +289,11 @@ class Robot:
             raise ArgumentError("name the actuated joints")
         return loops.actuation(self._compiled, q, v, a, names)
 
+    def with_frame(self, name: str, parent: str, pose: ArrayLike = (0, 0, 0)) -> Robot:
+        """With a massless link at `pose` in the link `parent`: 4x4, xyz and xyzw, or xyz."""
+        X = snapped(poses.placement(pose, "pose"))
+        return Robot(CompiledModel(self._compiled.model.with_link(name, parent, X)))
+
     def with_payload(
         self, link: str, mass: float, com: ArrayLike = (0, 0, 0), inertia: ArrayLike | None = None
     ) -> Robot:
@@ -284,6 +321,14 @@ class Robot:
         function: Function = self._compiled.function(recipe)
         return function(*arguments)
 
+    def _loaded(self, recipe: Callable[..., Any], wrenches: Wrenches, *state: ArrayLike) -> Any:
+        links, loads = values.named_wrenches(wrenches)
+        return self._compiled.function(recipe, *links)(*state, *loads)
+
+    def _require_forward_derivatives(self) -> None:
+        self._compiled.require_tree("the derivatives of forward dynamics")
+        self._compiled.require_mass()
+
     def _require_weight(self) -> None:
         if not any(body.inertia.mass for body in self._compiled.model.bodies):
             raise ModelError("no moving link has a mass, so there is no centre of mass")
@@ -308,11 +353,24 @@ class Robot:
         return self._compiled.function(recipes.gravity)
 
     @cached_property
-    def _inverse_derivatives(self) -> Callable[..., tuple[Array, Array, Array]]:
+    def _inverse_derivatives(self) -> Callable[..., Derivatives]:
         return self._compiled.function(recipes.inverse_derivatives)
 
     @cached_property
-    def _forward_derivatives(self) -> Callable[..., tuple[Array, Array, Array]]:
-        self._compiled.require_tree("the derivatives of forward dynamics")
-        self._compiled.require_mass()
+    def _forward_derivatives(self) -> Callable[..., Derivatives]:
+        self._require_forward_derivatives()
         return self._compiled.function(recipes.forward_derivatives)
+
+    @cached_property
+    def _regressor(self) -> Function:
+        return self._compiled.function(recipes.regressor)
+
+    @cached_property
+    def _com_jacobian(self) -> Function:
+        self._require_weight()
+        return self._compiled.function(recipes.com_jacobian)
+
+    @cached_property
+    def _momentum_matrix(self) -> Function:
+        self._require_weight()
+        return self._compiled.function(recipes.momentum_matrix)
