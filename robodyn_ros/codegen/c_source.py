@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from ..scalar.graph import Block, Loop
+from .instructions import COSINE, HALF_PI, SINE
 from .pieces import Pieces
 from .program import Program, Steps
 from .records import Sizes, fields_of
@@ -19,11 +20,28 @@ _FORMS = {
     "abs": "fabs({})",
     "round": "rint({})",
     "sqrt": "sqrt({})",
-    "sin": "sin({})",
-    "cos": "cos({})",
     "atan2": "atan2({}, {})",
 }
 SCRATCH = "scratch"
+_PIECE = 3000  # operations: C compilers take no longer for these, and their code is faster
+
+# libm's take a tenth of a step, and clang calls it once for each of the two.
+_SINCOS = """typedef struct {{
+    double sin, cos;
+}} sine_cosine;
+
+static inline sine_cosine sine_cosine_of(double x)
+{{
+    if (!(fabs(x) < 1e5)) return (sine_cosine){{sin(x), cos(x)}};
+    const long quarters = (long)(x * {per_quarter} + 65536.5) - 65536;
+    const double r = x - (double)quarters * {high} - (double)quarters * {low};
+    const double z = r * r;
+    const double s = r + r * z * ({sine});
+    const double c = 1.0 + z * ({cosine});
+    const sine_cosine odd = quarters & 1 ? (sine_cosine){{c, -s}} : (sine_cosine){{s, c}};
+    return quarters & 2 ? (sine_cosine){{-odd.sin, -odd.cos}} : odd;
+}}
+"""
 
 
 def number(x: float) -> str:
@@ -41,6 +59,17 @@ def string(text: str) -> str:
     """A literal in which no character has a meaning."""
     plain = re.compile(rb"[^\w /.-]").sub(lambda x: b"\\%03o" % x[0][0], text.encode())
     return f'"{plain.decode()}"'
+
+
+def _sincos() -> str:
+    def series(terms: Sequence[float]) -> str:
+        return number(terms[0]) + (f" + z * ({series(terms[1:])})" if terms[1:] else "")
+
+    high = round(HALF_PI[0] * 2**32) / 2**32  # so short that its multiples are exact
+    low = HALF_PI[0] - high + HALF_PI[1]
+    return _SINCOS.format(
+        per_quarter=2 / math.pi, high=high, low=low, sine=series(SINE), cosine=series(COSINE)
+    )
 
 
 def _snake(name: str) -> str:
@@ -86,7 +115,8 @@ class Function:
     """
 
     def __init__(self, program: Program, names: Sequence[str], read_only: Iterable[str]) -> None:
-        self._nodes, self._pieces, first = program.nodes, Pieces(program), len(program.shapes)
+        self._nodes, self._pieces = program.nodes, Pieces(program, _PIECE)
+        first = len(program.shapes)
         self._names = [*names[:first], "", *names[first:]]  # the parameters have a number too
         constant = {*names[: len(program.arguments)], *read_only}
         self._parameters = {
@@ -96,6 +126,8 @@ class Function:
         self.scratch = max(self._pieces.slots.values(), default=0) + 1
         self._calls: dict[Block, str] = {}
         functions = [*map(self._function, self._pieces.numbers)]
+        if any("sine_cosine_of" in x for x in functions):
+            functions.insert(0, _sincos())
         lines = "\n".join(self._run(program.steps, "    "))
         head = f"static void body({', '.join(self._parameters.values())})"
         self.text = "\n".join([*functions, f"{head}\n{{\n{lines}\n}}\n"])
@@ -113,6 +145,7 @@ class Function:
     def _function(self, piece: Block) -> str:
         nodes, slots, loads = self._nodes, self._pieces.slots, self._pieces.loads[piece]
         lines, known, used = list[str](), set[int](), set[str]()
+        angles: set[int] = set()
 
         def element(array: str, index: object) -> str:
             used.add(array)
@@ -139,7 +172,13 @@ class Function:
 
         for index in piece.nodes:
             operation, *operands = nodes[index]
-            if operation != "load":
+            if operation in ("sin", "cos"):
+                pair = f"angle{operands[0]}".replace("-", "_")
+                if operands[0] not in angles:
+                    lines.append(f"const sine_cosine {pair} = sine_cosine_of({value(*operands)});")
+                    angles.add(operands[0])
+                define(index, f"{pair}.{operation}")
+            elif operation != "load":
                 define(index, _FORMS[operation].format(*map(value, operands)))
             if index in slots:
                 lines.append(f"{element(SCRATCH, slots[index])} = {value(index)};")

@@ -5,10 +5,10 @@ import struct
 from functools import cache
 
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
-_HALF_PI = (math.pi / 2, 6.123233995736766e-17)  # what a double holds, and the rest
+HALF_PI = (math.pi / 2, 6.123233995736766e-17)  # what a double holds, and the rest
 # Taylor series, which are exact to rounding on the reduced range of +-pi/4.
-_SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(1, 8)]
-_COSINE = [(-1) ** k / math.factorial(2 * k) for k in range(1, 9)]
+SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(1, 8)]
+COSINE = [(-1) ** k / math.factorial(2 * k) for k in range(1, 9)]
 
 
 @cache
@@ -143,11 +143,11 @@ class Instructions:
             shifted = self._fused(x, self.constant(2 / math.pi), rounder)
             quarters = self.emit(f"fsub {self.real} {shifted}, {rounder}")
             r = x
-            for part in _HALF_PI:
+            for part in HALF_PI:
                 r = self._fused(quarters, self.constant(-part), r)
             square = self.binary("fmul", r, r)
-            sine = self._fused(self._series(_SINE, square), self.binary("fmul", r, square), r)
-            cosine = self._fused(self._series(_COSINE, square), square, self.constant(1.0))
+            sine = self._fused(self._series(SINE, square), self.binary("fmul", r, square), r)
+            cosine = self._fused(self._series(COSINE, square), square, self.constant(1.0))
             self._sincos[x] = self._turned(sine, cosine, shifted)
         return self._sincos[x]
 

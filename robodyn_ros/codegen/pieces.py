@@ -14,9 +14,9 @@ from .program import Program, blocks, flow_flags
 _PIECE = 400  # operations
 
 
-def _cut(block: Block) -> list[Block]:
-    pieces = [Block(block.nodes[at : at + _PIECE]) for at in range(0, len(block.nodes), _PIECE)]
-    if len(block.stores) <= _PIECE:
+def _cut(block: Block, size: int) -> list[Block]:
+    pieces = [Block(block.nodes[at : at + size]) for at in range(0, len(block.nodes), size)]
+    if len(block.stores) <= size:
         pieces = pieces or [Block()]
         pieces[-1].stores = block.stores
     else:
@@ -25,9 +25,9 @@ def _cut(block: Block) -> list[Block]:
 
 
 class Pieces:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, size: int = 0) -> None:
         self.program = program
-        self.of = {block: _cut(block) for block in blocks(program.steps)}
+        self.of = {block: _cut(block, size or _PIECE) for block in blocks(program.steps)}
         self.numbers = {x: k for k, x in enumerate(x for cut in self.of.values() for x in cut)}
         # Memory changes only at a block's end, so each of its pieces loads for itself.
         self.loads = {

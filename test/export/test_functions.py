@@ -1,5 +1,6 @@
 """The exported functions beside rd.Controller, which gets the same calls."""
 
+import ctypes
 import re
 import subprocess
 
@@ -9,6 +10,8 @@ from exported import BUILDS, STRICT, Call, Program, built, export
 from motions import HOME
 
 import robodyn_ros as rd
+from robodyn_ros import scalar
+from robodyn_ros.codegen import c_source, trace
 from robodyn_ros.description import BUNDLED
 
 pytestmark = pytest.mark.export
@@ -128,3 +131,22 @@ def test_it_needs_only_libm_and_has_no_global_state(tmp_path):
     libm = {"atan2", "cos", "fmax", "fmin", "hypot", "rint", "sin", "sqrt"}
     assert {"sin"} < set(re.findall(r" U (\w+)", symbols)) <= libm | {"memcpy", "memset"}
     assert set(re.findall(r" (\w) ", symbols)) == {"U", "T", "t", "r"}  # none is writable
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_its_own_sine_and_cosine_are_exact_to_rounding(tmp_path, compiler):
+    program = trace(lambda _, x: [[scalar.sin(x[0]), scalar.cos(x[0])]], {"x": (1,)}, [(2,)])
+    body = c_source.Function(program, ["x", "y"], [])
+    (tmp_path / "a.c").write_text(
+        f"#include <math.h>\n#define PIECE static void\n{body.text}"
+        f"void f(double *x, double *y) {{ double s[{body.scratch}]; body(x, y, s); }}\n"
+    )
+    words = [compiler, "-std=c99", "-O2", "-shared", "-fPIC", "a.c", "-lm", "-o", "a.so"]
+    subprocess.run(words, cwd=tmp_path, check=True)
+    f, random = ctypes.CDLL(tmp_path / "a.so").f, np.random.default_rng(0)
+    spread = np.outer([1e-8, 1, 10, 1e4, 1e5, 1e18], random.normal(size=1000)).ravel()
+    x = np.array([*spread, *np.pi / 4 * np.arange(-16, 17), 99999.99, -99999.99, np.nan])
+    y = np.zeros((len(x), 2))
+    for k, row in enumerate(y):
+        f(x[k:].ctypes, row.ctypes)
+    np.testing.assert_allclose(y, np.c_[np.sin(x), np.cos(x)], rtol=0, atol=4e-16)
