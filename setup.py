@@ -34,9 +34,9 @@ setup(
     package_data={
         PACKAGE: [
             "py.typed",
-            "cli/franka.yaml",
             "codegen/*.ll",
             "description/robots/*.urdf",
+            "parameters/config/*.yaml",
             "ros/*/*.xml",
             "export/c/*",
             "export/ros2_control/*",

@@ -4,24 +4,19 @@ import argparse
 from pathlib import Path
 
 from ..control.settings import ControllerSettings
+from ..errors import ArgumentError
 from ..export.files import controller_files, plugin_files
 from ..files import require_new, write_new
 from ..parameters.arm import described_arm
 from ..parameters.declarations import parse
 from ..parameters.files import controller_values
-from .options import add_robot_options
+from .options import add_config_option, add_robot_options, config_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--urdf", metavar="FILE", help="or a bundled robot; default: the config's")
     add_robot_options(parser)
-    parser.add_argument(
-        "--config",
-        action="append",
-        required=True,
-        metavar="FILE",
-        help="the controller's parameter file; may be repeated, and later ones win",
-    )
+    add_config_option(parser, required=True)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the files")
     parser.add_argument(
         "--ros2-control", action="store_true", help="make DIR an ament_cmake package with a plugin"
@@ -31,20 +26,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     values: dict[str, object] = {}
-    for file in arguments.config:
-        values |= controller_values(Path(file).expanduser(), ControllerSettings)
+    for file in (configs := config_files(arguments)):
+        values |= controller_values(file, ControllerSettings)
     given = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
     values |= {name: value for name, value in given.items() if value}
     values |= {"urdf": arguments.urdf, "robot_description": ""} if arguments.urdf else {}
     settings, out = parse(ControllerSettings, values), Path(arguments.out).expanduser()
     arm, package = described_arm(settings), out.resolve().name
+    if not arguments.ros2_control and (out / "robodyn_host.c").exists():
+        # Its host would go on vouching for the robot of the earlier export.
+        raise ArgumentError(f"{out} holds a plugin: pass --ros2-control, or choose another folder")
     files = plugin_files(arm, settings, package) if arguments.ros2_control else {}
     files |= controller_files(arm, settings)
     require_new(*(out / name for name in files), overwrite=arguments.force)
     for name, text in files.items():
         write_new(out / name, text.encode(), overwrite=arguments.force)
+    print(f"Read {', '.join(map(str, configs)) or 'no parameters'}.")
     print(f"Wrote {', '.join(sorted(files))} to {out}.")
     print(f"Joints: {', '.join(arm.names)}. Tool: {arm.tool or 'none'}.")
+    if settings.output == "position_array":
+        print("Since output is position_array, robodyn_step gives positions, and no efforts.")
     if arguments.ros2_control:
         print(f"Build it with colcon. The plugin's type is {package}/Controller.")
     return 0

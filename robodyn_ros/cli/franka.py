@@ -3,26 +3,17 @@
 import argparse
 import json
 from collections.abc import Mapping
-from pathlib import Path
 
 from ..control.settings import ControllerSettings
-from ..parameters.files import controller_values
+from ..parameters.files import CONFIGS, controller_values
 from ..ros.controller.franka.checks import require_library
 from . import nodes
-from .options import add_robot_options
-
-_FACTS = Path(__file__).with_name("franka.yaml")  # a link to the one in config, which pip copies
+from .options import add_config_option, add_robot_options, config_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("host", metavar="HOST", help="the robot's IP address or name")
-    parser.add_argument(
-        "--config",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a parameter file, on top of Franka's own facts; may be repeated",
-    )
+    add_config_option(parser, required=False)
     parser.add_argument(
         "--urdf", metavar="FILE", help="default: the config's, or the topic robot_description"
     )
@@ -35,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     require_library()
     # The file's sensor is a topic of franka_ros2, which does not run beside this.
-    facts = controller_values(_FACTS, ControllerSettings)
+    facts = controller_values(CONFIGS / "franka.yaml", ControllerSettings)
     facts = {name: value for name, value in facts.items() if not name.startswith("sensor.")}
     options = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
     given = {name: value for name, value in options.items() if value}
@@ -45,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     return nodes.controller(
         [
             *("--ros-args", *_assignments(facts)),
-            *(word for file in arguments.config for word in ("--params-file", file)),
+            *(word for file in config_files(arguments) for word in ("--params-file", str(file))),
             *_assignments(given | {"output": "joint_state"}),
             *arguments.ros_args,
             *("--ros-args", *_assignments(fixed)),

@@ -9,6 +9,7 @@ from ..description import BUNDLED, examine, load_model_from_text
 from ..errors import ArgumentError
 from ..parameters.arm import likely_tool, xacro_arguments
 from ..parameters.declarations import is_set
+from ..parameters.files import named_files
 
 
 def add_robot_options(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,22 @@ def add_robot_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME:=VALUE",
         help="an argument of the xacro file; may be repeated",
     )
+
+
+def add_config_option(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    parser.add_argument(
+        "--config",
+        action="append",
+        default=[],
+        required=required,
+        metavar="FILE",
+        help="parameter files, or names of bundled ones, with commas, as for the launch files; "
+        "may be repeated, and later ones win",
+    )
+
+
+def config_files(arguments: argparse.Namespace) -> list[Path]:
+    return [file for text in arguments.config for file in named_files(text)]
 
 
 def robot_values(source: str, arguments: argparse.Namespace) -> dict[str, object]:

@@ -29,7 +29,7 @@ _MISMATCHES = (
     "by another version of robodyn_ros",
     "by another version of robodyn_ros",
     "for another robot description",
-    "with another joints, tool_frame, law, robot_adds_gravity or residual",
+    "with other values of joints, tool_frame, law, robot_adds_gravity, residual or observer.torque",
 )
 
 

@@ -103,7 +103,9 @@ def identity_of(arm: Arm, settings: ControllerSettings) -> tuple[float, ...]:
     robot = re.sub(
         r"-?\d+\.\d+(e-?\d+)?|-?\d+e-\d+", lambda x: f"{round(float(x[0]), 9) + 0}", robot
     )
-    parts = source_digest(), robot.encode(), repr(structure_of(arm, settings)).encode()
+    # The plugin claims the measured efforts only if the exported parameters ask for them.
+    structure = repr((structure_of(arm, settings), settings.observer.torque))
+    parts = source_digest(), robot.encode(), structure.encode()
     return FORMAT, *(float(int(hashlib.sha256(x).hexdigest()[:12], 16)) for x in parts)
 
 

@@ -46,6 +46,7 @@ def controller_files(arm: Arm, settings: ControllerSettings) -> dict[str, str]:
         "VERSION": __version__,
         "JOINTS": sizes["n"],
         "JOINT_NAMES": ", ".join(map(c_source.string, arm.names)),
+        "COMMANDS_POSITIONS": int(structure.positions_only),
         "HAS_TOOL": int(bool(arm.tool) and not arm.model.closures),
         "QUATERNION_SLACK": QUATERNION_SLACK,
         "CODES": c_source.enums("robodyn", [Cause, Ask, Activation, Kind]),

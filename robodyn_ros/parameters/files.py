@@ -7,22 +7,25 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from ..description.text import as_text
-from ..errors import ArgumentError, RobodynWarning
+from ..errors import ArgumentError, RobodynWarning, unknown_name
 from .declarations import declarations, declared_as
 from .simulator_settings import SimulatorSettings
 
 # Launch files and ROS's tools give these to every node.
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 MAX_BYTES = 2**22
+CONFIGS = Path(__file__).with_name("config")  # a link to the folder, whose files pip copies
 _MAX_ENTRIES, _MAX_DEPTH = 100_000, 20
 _MARKER = "ros__parameters"
 _ALIKE = 0.85
+_CONTROLLER = "robodyn_controller"
 
 Sections = dict[str, dict[str, object]]  # values by dotted name, for each pattern of node names
 
@@ -36,6 +39,21 @@ def _as_list(loader: ParameterLoader, node: Any) -> list[object]:
 
 
 ParameterLoader.add_constructor("tag:yaml.org,2002:python/tuple", _as_list)
+
+
+def named_files(text: str, configs: Path = CONFIGS) -> list[Path]:
+    """From paths, or names of the files in `configs`, with commas between them."""
+    names = [text] if Path(text).expanduser().is_file() else text.split(",")
+    return [_named_file(name, configs) for name in filter(None, map(str.strip, names))]
+
+
+def _named_file(name: str, configs: Path) -> Path:
+    path, bundled = Path(name).expanduser(), {file.stem: file for file in configs.glob("*.yaml")}
+    if path.is_file() or len(path.parts) > 1:
+        return path
+    if path.stem not in bundled:
+        raise ArgumentError(f"no such file, and {unknown_name('config', name, sorted(bundled))}")
+    return bundled[path.stem]
 
 
 def values_for(node: str, path: Path) -> dict[str, object]:
@@ -137,12 +155,25 @@ def own_values(values: Mapping[str, object], group: type, sibling: type) -> dict
 
 
 def controller_values(path: Path, group: type) -> dict[str, object]:
-    """For a controller that is no node, and so has no name to match."""
+    """For a controller that is no node: what the file gives the one controller that it is for."""
     sections = {k: x for k, x in read_sections(path).items() if not k.endswith("_simulator")}
-    named = [name for name in sections if "*" not in name]
-    if len(named) > 1:
-        raise ArgumentError(
-            f"{path}: has parameters for {' and '.join(named)}; keep one controller's"
-        )
+    if any(k.endswith(f"/{_CONTROLLER}") for k in sections):  # then the others are other nodes'
+        sections = {k: x for k, x in sections.items() if k.endswith("*") or _alike(k, _CONTROLLER)}
+    for pair in combinations(sections, 2):
+        if not _may_share_a_node(*(k.strip("/").split("/") for k in pair)):
+            raise ArgumentError(
+                f"{path}: has parameters for {' and '.join(pair)}; keep one controller's"
+            )
     values = {name: value for section in sections.values() for name, value in section.items()}
     return own_values(values, group, SimulatorSettings)
+
+
+def _may_share_a_node(one: list[str], other: list[str]) -> bool:
+    """Of two patterns' parts."""
+    for a, b in (one, other), (other, one):
+        if a[:1] == ["**"]:
+            return _may_share_a_node(a[1:], b) or (bool(b) and _may_share_a_node(a, b[1:]))
+    if not one or not other:
+        return one == other
+    alike = one[0] == other[0] or "*" in (one[0], other[0])
+    return alike and _may_share_a_node(one[1:], other[1:])

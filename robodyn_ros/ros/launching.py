@@ -13,7 +13,7 @@ from ..description import load_model_from_text
 from ..errors import ArgumentError, unknown_name
 from ..parameters.arm import described_arm, description_of
 from ..parameters.declarations import declarations, parse
-from ..parameters.files import values_for
+from ..parameters.files import named_files, values_for
 from ..parameters.robot_settings import RobotSettings
 from ..rig import SIMULATED, Values
 from . import CONTROLLER, SIMULATOR, full_name, joint_topic
@@ -142,18 +142,7 @@ def simulation_environment(given: Given) -> dict[str, str]:
 
 
 def _config(given: Given, configs: Path) -> list[Path]:
-    text = given.get("config", "")
-    names = [text] if Path(text).expanduser().is_file() else text.split(",")
-    return [_file(name, configs) for name in filter(None, map(str.strip, names))]
-
-
-def _file(name: str, configs: Path) -> Path:
-    path, bundled = Path(name).expanduser(), {file.stem: file for file in configs.glob("*.yaml")}
-    if path.is_file() or len(path.parts) > 1:
-        return path
-    if path.stem not in bundled:
-        raise ArgumentError(f"no such file, and {unknown_name('config', name, sorted(bundled))}")
-    return bundled[path.stem]
+    return named_files(given.get("config", ""), configs)
 
 
 def _for_node(name: str, config: list[Path], given: Given) -> dict[str, object]:

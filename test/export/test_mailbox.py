@@ -133,6 +133,7 @@ def test_a_killed_host_is_noticed_and_its_mailbox_is_replaced(panda):
         ),
         ({"robot_adds_gravity": True}, "robot_adds_gravity"),
         ({"tool_frame": "panda_link7"}, "tool_frame"),
+        ({"observer.torque": "effort"}, "observer.torque"),
         ({"law": "mine:law"}, "a law in Python cannot be exported"),
         ({"output": "position_array"}, "leave output out"),
     ],

@@ -1,10 +1,7 @@
 """What is refused before a robot is connected."""
 
-from pathlib import Path
-
 import pytest
 
-from robodyn_ros.cli import franka
 from robodyn_ros.cli.main import main
 from robodyn_ros.control.settings import ControllerSettings
 from robodyn_ros.errors import ArgumentError
@@ -48,6 +45,7 @@ def test_without_the_library_it_names_the_extra(monkeypatch, capsys):
     assert '".[franka]"' in capsys.readouterr().err
 
 
-def test_the_facts_are_those_of_the_config_folder():
-    config = Path(__file__).parents[2] / "config/franka.yaml"
-    assert Path(franka.__file__).with_name("franka.yaml").read_text() == config.read_text()
+def test_an_unknown_config_names_the_bundled_ones(monkeypatch, capsys):
+    monkeypatch.setattr(checks, "find_spec", lambda _: True)
+    assert main(["franka", "127.0.0.1", "--config", "frnka"]) == 1
+    assert "'franka'" in capsys.readouterr().err

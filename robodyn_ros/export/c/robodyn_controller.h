@@ -14,6 +14,8 @@ extern "C" {
 
 #define ROBODYN_JOINTS @JOINTS@
 #define ROBODYN_JOINT_NAMES {@JOINT_NAMES@}
+/* If this is 1, output is position_array, and what robodyn_step writes to effort is positions. */
+#define ROBODYN_COMMANDS_POSITIONS @COMMANDS_POSITIONS@
 
 /* The bytes that the caller provides for a controller, aligned as malloc does. */
 size_t robodyn_size(void);

@@ -14,7 +14,8 @@
 
 #include "robodyn_host.h"
 
-namespace @PACKAGE@ {
+// With a suffix, since a package may have the name of a keyword, a function or one of our records.
+namespace @PACKAGE@_plugin {
 
 using controller_interface::CallbackReturn;
 using controller_interface::InterfaceConfiguration;
@@ -153,6 +154,6 @@ private:
   std::mutex turn_;  // the manager may deactivate from another thread, in the middle of an update
 };
 
-}  // namespace @PACKAGE@
+}  // namespace @PACKAGE@_plugin
 
-PLUGINLIB_EXPORT_CLASS(@PACKAGE@::Controller, controller_interface::ControllerInterface)
+PLUGINLIB_EXPORT_CLASS(@PACKAGE@_plugin::Controller, controller_interface::ControllerInterface)
