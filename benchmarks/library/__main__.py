@@ -7,7 +7,7 @@ from robodyn_ros.codegen.jit import host_lanes
 from robodyn_ros.files import write_new
 
 from ..page import DOCS, machine, report, table
-from . import first_calls, growth, ik
+from . import first_calls, growth, ik, whole_body
 from .chart import chart
 from .entries import TWO_THREADS, contenders
 from .subjects import Subject
@@ -42,22 +42,26 @@ def _calls(subjects: list[Subject], turns: int, ratios: Ratios) -> str:
     return table(["Robot", "Work", "Ours, µs", *_PEERS, "Ours on two cores (gain)"], rows)
 
 
-def _ik(subjects: list[Subject], count: int, ratios: Ratios) -> str:
+def _scores(by_case: dict[str, dict[str, ik.Score]]) -> str:
     rows = []
-    for subject in subjects:
-        scores = ik.scores(subject, count)
+    for case, scores in by_case.items():
         for library, (solved, mean, high) in scores.items():
-            ratio = mean / scores[OURS].mean
-            if library != OURS and subject.name in ratios:
-                ratios[subject.name].setdefault("IK", {})[library] = ratio
-            cells = (
-                f"{solved:.2%}",
-                _micro(mean),
-                _micro(high),
-                f"**{ratio:.1f}**" * (library != OURS),
-            )
-            rows.append([subject.name, library, *cells])
+            ratio = f"**{mean / scores[OURS].mean:.1f}**" * (library != OURS)
+            rows.append([case, library, f"{solved:.2%}", _micro(mean), _micro(high), ratio])
     return table(["Robot", "Solver", "Solved", "Mean, µs", "99%, µs", "Mean over ours"], rows)
+
+
+def _ik(subjects: list[Subject], count: int, ratios: Ratios) -> str:
+    found = {subject.name: ik.scores(subject, count) for subject in subjects}
+    for name in found.keys() & ratios.keys():
+        means = {library: score.mean for library, score in found[name].items()}
+        ratios[name]["IK"] = {peer: x / means[OURS] for peer, x in means.items() if peer != OURS}
+    return _scores(found)
+
+
+def _whole_body(folder: Path, count: int) -> str:
+    found = {case: whole_body.scores(x) for case, x in whole_body.problems(folder, count)}
+    return f"{_scores(found)}\n\n{machine('mink', 'daqp', 'mujoco')}"
 
 
 def _first_calls(subjects: list[Subject]) -> str:
@@ -100,6 +104,7 @@ def main() -> None:
     peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
     report("calls", f"{calls}\n\n{peers} A SIMD register holds {host_lanes()} doubles.", write=full)
     report("ik", _ik(solved, 10_000 if full else 500, ratios), write=full)
+    report("whole body", _whole_body(arguments.robots, 1000 if full else 60), write=full)
     if full:
         write_new(DOCS / "performance.png", chart(ratios), overwrite=True)
         report("first calls", _first_calls(timed), write=True)

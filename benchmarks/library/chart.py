@@ -10,7 +10,7 @@ PEERS = {"Pinocchio": "C0", "dynibo": "C1", "MuJoCo": "C2", "OptIK": "C3", "TRAC
 def chart(ratios: dict[str, dict[str, dict[str, float]]]) -> bytes:
     """`ratios` is by robot, then by work, then by peer."""
     works = [*dict.fromkeys(work for by_work in ratios.values() for work in by_work)]
-    figure = Figure(figsize=(12, 6.5), constrained_layout=True)
+    figure = Figure(figsize=(12, 0.6 * len(works)), constrained_layout=True)
     figure.suptitle("The peer's time divided by ours, all called from Python (1 is a tie)")
     bars = {}
     for axes, (robot, by_work) in zip(

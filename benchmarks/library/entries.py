@@ -2,6 +2,7 @@
 
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
+from pathlib import Path
 
 import dynibo
 import mujoco
@@ -16,6 +17,7 @@ from .timing import OURS, Contender
 Entries = Iterator[tuple[str, Contender]]
 TWO_THREADS = f"{OURS}, two threads"
 _STEPS = 200
+_PUSH = np.array([1.0, -2.0, 3.0, 0.1, 0.2, -0.3])
 
 
 def ours(subject: Subject) -> Entries:
@@ -26,8 +28,16 @@ def ours(subject: Subject) -> Entries:
         ("CRBA", robot.mass_matrix, 1),
         ("Pose", frame.pose, 1),
         ("Jacobian", frame.jacobian, 1),
+        ("Frame velocity", frame.velocity, 2),
+        ("Frame acceleration", frame.acceleration, 3),
+        ("CoM Jacobian", robot.com_jacobian, 1),
+        ("Momentum matrix", robot.momentum_matrix, 1),
+        ("Regressor", robot.regressor, 3),
     ]:
         yield work, Contender(OURS, call, subject.rows(count))
+    local = [(q, "local") for (q,) in subject.rows(1)]
+    yield "Local Jacobian", Contender(OURS, frame.jacobian, local)
+    yield "Pose error", Contender(OURS, rd.pose_error, _pairs(subject))
 
     for work, call in ("RNEA", robot.inverse_dynamics), ("ABA", robot.forward_dynamics):
         for library, threads in (OURS, 1), (TWO_THREADS, 2):
@@ -47,6 +57,12 @@ def ours(subject: Subject) -> Entries:
             "ABA derivatives",
             Contender(OURS, robot.forward_dynamics_derivatives, subject.rows(3)),
         )
+        pushed = [(*state, {subject.link: _PUSH}) for state in subject.rows(3)]
+        for work, call in (
+            ("RNEA derivatives, with a wrench", robot.inverse_dynamics_derivatives),
+            ("ABA derivatives, with a wrench", robot.forward_dynamics_derivatives),
+        ):
+            yield work, Contender(OURS, call, pushed, lambda found: np.array(found[1:]))
         simulator = rd.Simulator(robot)
 
         def steps(q, tau):
@@ -56,6 +72,11 @@ def ours(subject: Subject) -> Entries:
             return simulator.q
 
         yield f"{_STEPS} RK4 steps", Contender(OURS, steps, _starts(subject))
+
+
+def _pairs(subject: Subject) -> list[tuple[np.ndarray, np.ndarray]]:
+    poses = subject.robot.frame(subject.link).pose(subject.poses(128))
+    return [*zip(poses[::2], poses[1::2], strict=True)]
 
 
 def _starts(subject: Subject) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -87,6 +108,17 @@ def pinocchio(subject: Subject) -> Entries:
         pin.forwardKinematics(model, data, q)
         return pin.updateFramePlacement(model, data, frame)
 
+    def velocity(model, data, q, v):
+        pin.forwardKinematics(model, data, q, v)
+        return pin.getFrameVelocity(model, data, frame, aligned)
+
+    def acceleration(model, data, q, v, a):
+        pin.forwardKinematics(model, data, q, v, a)
+        return pin.getFrameClassicalAcceleration(model, data, frame, aligned)
+
+    def pose_error(X, target):
+        return target.translation - X.translation, pin.log3(target.rotation @ X.rotation.T)
+
     yield "RNEA", entry(pin.rnea, 3, vector)
     for convention in (), (pin.Convention.LOCAL,), (pin.Convention.WORLD,):
         yield "ABA", entry(pin.aba, 3, vector, *convention)
@@ -94,6 +126,15 @@ def pinocchio(subject: Subject) -> Entries:
     yield "Pose", entry(pose, 1, lambda X: X.homogeneous)
     aligned = pin.LOCAL_WORLD_ALIGNED
     yield "Jacobian", entry(pin.computeFrameJacobian, 1, lambda J: J[:, back], frame, aligned)
+    yield "Local Jacobian", entry(pin.computeFrameJacobian, 1, lambda J: J[:, back], frame)
+    yield "Frame velocity", entry(velocity, 2, lambda motion: motion.vector)
+    yield "Frame acceleration", entry(acceleration, 3, lambda motion: motion.vector)
+    yield "CoM Jacobian", entry(pin.jacobianCenterOfMass, 1, lambda J: J[:, back], False)
+    yield "Momentum matrix", entry(pin.computeCentroidalMap, 1, lambda A: A[:, back])
+    tens = (10 * back[:, None] + np.arange(10)).ravel()
+    yield "Regressor", entry(pin.computeJointTorqueRegressor, 3, lambda Y: Y[back][:, tens])
+    pairs = [(pin.SE3(X), pin.SE3(target)) for X, target in _pairs(subject)]
+    yield "Pose error", Contender("Pinocchio", pose_error, pairs, np.concatenate)
     columns = [np.asfortranarray(x[:, order].T) for x in subject.batch]
     for work, call in ("RNEA", pin.rneaInParallel), ("ABA", pin.abaInParallel):
         arguments = [(1, pool, *columns)]
@@ -101,6 +142,14 @@ def pinocchio(subject: Subject) -> Entries:
     if subject.is_arm:
         yield "RNEA derivatives", entry(pin.computeRNEADerivatives, 3, derivatives)
         yield "ABA derivatives", entry(pin.computeABADerivatives, 3, derivatives)
+        # Its wrench turns with the link, so the derivatives by q differ and are not compared.
+        forces = pin.StdVec_Force()
+        forces.extend([*[pin.Force.Zero()] * (model.njoints - 1), pin.Force(_PUSH)])
+        for work, call in (
+            ("RNEA derivatives, with a wrench", pin.computeRNEADerivatives),
+            ("ABA derivatives, with a wrench", pin.computeABADerivatives),
+        ):
+            yield work, entry(call, 3, lambda found: derivatives(found)[1:], forces)
 
 
 def dynibo_(subject: Subject) -> Entries:
@@ -129,12 +178,17 @@ def dynibo_(subject: Subject) -> Entries:
     yield "Jacobian", entry(robot.jacobian, 1, jacobian, link, np.empty(6 * n))
 
 
-def _mujoco_model(subject: Subject) -> mujoco.MjModel:
-    root = ET.parse(subject.path).getroot()
+def mujoco_spec(path: Path, *, fused: bool = True) -> mujoco.MjSpec:
+    root = ET.parse(path).getroot()
     for parent in [root, *root.findall("link")]:
         for child in [c for c in parent if c.tag in ("visual", "collision", "mujoco")]:
             parent.remove(child)
-    model = mujoco.MjModel.from_xml_string(ET.tostring(root, encoding="unicode"))
+    ET.SubElement(ET.SubElement(root, "mujoco"), "compiler", fusestatic=str(fused).lower())
+    return mujoco.MjSpec.from_string(ET.tostring(root, encoding="unicode"))
+
+
+def _mujoco_model(subject: Subject) -> mujoco.MjModel:
+    model = mujoco_spec(subject.path).compile()
     model.opt.gravity = GRAVITY
     model.opt.timestep, model.opt.integrator = 1e-3, mujoco.mjtIntegrator.mjINT_RK4
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)

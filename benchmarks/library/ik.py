@@ -22,6 +22,11 @@ class Score(NamedTuple):
     mean: float
     high: float  # the 99th percentile
 
+    @staticmethod
+    def of(rows: list[tuple[bool, float]]) -> "Score":
+        solved, times = np.transpose(rows)
+        return Score(solved.mean(), times.mean(), np.percentile(times, 99))
+
 
 def _solvers(subject: Subject, middle: np.ndarray, n: int) -> dict[str, tuple]:
     """For each: its form of a pose, which is not timed; the call; and the joints in its answer."""
@@ -71,8 +76,4 @@ def scores(subject: Subject, count: int) -> dict[str, Score]:
             timed = [(perf_counter(), call(goal), perf_counter()) for goal in [*map(form, turn)]]
             for target, (start, found, end) in zip(turn, timed, strict=True):
                 results[library].append((solves(joints(found), target), end - start))
-    return {
-        library: Score(solved.mean(), times.mean(), np.percentile(times, 99))
-        for library, rows in results.items()
-        for solved, times in [np.transpose(rows)]
-    }
+    return {library: Score.of(rows) for library, rows in results.items()}

@@ -38,7 +38,7 @@ class Subject:
         """The first `count` arrays of each of 64 states, with the joints in a peer's order."""
         return [tuple(x[order].copy() for x in self.batch[:count, k]) for k in range(64)]
 
-    def request(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    def order(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The indices that take our order to a peer's, and back."""
         theirs = np.array([self.robot.joint_names.index(name) for name in names])
         return theirs, np.argsort(theirs)

@@ -45,6 +45,17 @@ def link_jacobian(model: Model, q: Scalars, link: Link) -> list[Motion]:
     return columns
 
 
+def local_jacobian(model: Model, q: Scalars, link: Link) -> list[Motion]:
+    """As `link_jacobian`, in the link's own axes."""
+    X, columns = joint_transforms(model, q), [Motion()] * model.nv
+    of_link = link.placement  # in each body in turn
+    for i in model.lineage(link.body):
+        for k, axis in zip(model.v_indices[i], model.bodies[i].joint.subspace, strict=True):
+            columns[k] = columns[k] + of_link.inverse_motion(axis) * model.ratio(i)
+        of_link = X[i] @ of_link
+    return columns
+
+
 def link_velocity(model: Model, q: Scalars, v: Scalars, link: Link) -> Motion:
     """J v, for the J of `link_jacobian`."""
     V = body_velocities(model, joint_transforms(model, q), v)[link.body]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..model import Closure, Model, configuration
-from ..scalar import Scalar, Scalars, dot, less, repeat
+from ..scalar import Scalar, Scalars, dot, less, repeat, sqrt
 from ..spatial import Force, Vector
 from ..spatial.factorisation import Semidefinite
 from .forward import link_acceleration, link_jacobian, link_pose
@@ -24,6 +24,20 @@ def closure_errors(model: Model, q: Scalars) -> list[Scalar]:
         errors += A.translation - B.translation
         errors += [u.dot(w) for u, w in _directions(model, q, closure)]
     return errors
+
+
+def closure_gaps(model: Model, q: Scalars) -> list[Scalar]:
+    """For each closure. Axes that point opposite ways keep its equations too, and count as 1."""
+    errors, gaps = iter(closure_errors(model, q)), []
+    for closure in model.closures:
+        own = [next(errors) for _ in range(3 + len(closure.pairs))]
+        A, B = (
+            link_pose(model, q, model.link(n)).rotation for n in (closure.first, closure.second)
+        )
+        axes = [u for u, _ in closure.pairs[1 : 3 if len(closure.pairs) == 3 else 2]]
+        own += [less((A @ axis).dot(B @ axis), 0.0) for axis in axes]
+        gaps.append(sqrt(dot(own, own)))
+    return gaps
 
 
 def closure_wrenches(model: Model, q: Scalars, closure: Closure) -> list[Force]:

@@ -10,10 +10,9 @@ from ..dynamics import rnea
 from ..dynamics.driven import passive_flags
 from ..dynamics.loops import constrained_dynamics
 from ..errors import ArgumentError, ModelError
-from ..kinematics.forward import link_pose
-from ..kinematics.loops import CLOSED, Projection, assembled, closure_accelerations, closure_errors
+from ..kinematics.loops import CLOSED, Projection, assembled, closure_accelerations, closure_gaps
 from ..model import Model
-from ..scalar import Scalar, Scalars, dot, less, sqrt
+from ..scalar import Scalars, dot
 from .compiled import CompiledModel
 from .kernels import Recipe
 from .recipes import state_shapes
@@ -21,28 +20,14 @@ from .recipes import state_shapes
 _BALANCED = 1e-6  # of the torques: what may be left on a joint without a motor
 
 
-def _gaps(model: Model, q: Scalars) -> list[Scalar]:
-    """For each closure. Axes that point opposite ways keep its equations too, and count as 1."""
-    errors, gaps = iter(closure_errors(model, q)), []
-    for closure in model.closures:
-        own = [next(errors) for _ in range(3 + len(closure.pairs))]
-        A, B = (
-            link_pose(model, q, model.link(n)).rotation for n in (closure.first, closure.second)
-        )
-        axes = [u for u, _ in closure.pairs[1 : 3 if len(closure.pairs) == 3 else 2]]
-        own += [less((A @ axis).dot(B @ axis), 0.0) for axis in axes]
-        gaps.append(sqrt(dot(own, own)))
-    return gaps
-
-
 def gaps(model: Model) -> Recipe:
-    return Recipe(lambda m, q: [_gaps(m, q)], state_shapes(model), [(len(model.closures),)])
+    return Recipe(lambda m, q: [closure_gaps(m, q)], state_shapes(model), [(len(model.closures),)])
 
 
 def assembly(model: Model) -> Recipe:
     def closed(m: Model, q: Scalars, v: Scalars, free: Scalars) -> list[Scalars]:
         q = assembled(m, q, free)
-        return [q, Projection(m, q, free).velocity(v), _gaps(m, q)]
+        return [q, Projection(m, q, free).velocity(v), closure_gaps(m, q)]
 
     results = [(model.nq,), (model.nv,), (len(model.closures),)]
     return Recipe(closed, state_shapes(model, "v", "free"), results, lockstep=False)

@@ -6,7 +6,13 @@ from ..codegen import Shape
 from ..dynamics import Wrenches, centroidal, crba, derivatives, energy, forward_dynamics, rnea
 from ..dynamics import regressor as regressors
 from ..dynamics.operational import UNIT_FORCES, mobility
-from ..kinematics.forward import link_acceleration, link_jacobian, link_pose, link_velocity
+from ..kinematics.forward import (
+    link_acceleration,
+    link_jacobian,
+    link_pose,
+    link_velocity,
+    local_jacobian,
+)
 from ..model import Model, configuration
 from ..scalar import Scalar, Scalars, dot, less, magnitude
 from ..spatial import Force, Motion, Transform
@@ -190,10 +196,9 @@ def by_rows(columns: Iterable[Iterable[Scalar]]) -> list[Scalar]:
 
 
 def jacobian(model: Model, link: str, local: bool = False) -> Recipe:
-    def rows(m: Model, q: Scalars) -> list[Scalars]:
-        return [by_rows(map(_axes(m, q, link, local), link_jacobian(m, q, m.link(link))))]
-
-    return Recipe(rows, state_shapes(model), [(6, model.nv)])
+    columns = local_jacobian if local else link_jacobian
+    shapes = [(6, model.nv)]
+    return Recipe(lambda m, q: [by_rows(columns(m, q, m.link(link)))], state_shapes(model), shapes)
 
 
 def velocity(model: Model, link: str, local: bool) -> Recipe:

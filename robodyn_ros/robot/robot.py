@@ -25,7 +25,10 @@ from . import loops, poses, recipes, values
 from .compiled import CompiledModel
 from .formulation import Formulation
 from .frame import Frame
+from .ik import MAX_STEPS, IKResult
 from .kernels import quaternion_starts, require_rotations
+from .whole_body import WholeBodySolver
+from .wrenches import with_wrenches
 
 Function: TypeAlias = Callable[..., Array]
 Wrenches: TypeAlias = Mapping[str, ArrayLike]
@@ -116,6 +119,26 @@ class Robot:
         """Any link of the description, merged ones included."""
         return Frame(self._compiled, self._compiled.model.link(link).name)
 
+    def ik(
+        self,
+        targets: Mapping[str, ArrayLike],
+        seed: ArrayLike | None = None,
+        tolerance: float = 1e-5,
+        *,
+        posture: ArrayLike | None = None,
+        weights: Mapping[str, ArrayLike] | None = None,
+        restarts: bool = True,
+        max_steps: int = MAX_STEPS,
+    ) -> IKResult:
+        """As `Frame.ik`, for several frames at once, with any loops kept closed.
+
+        Targets that conflict get the least sum of (weight * error)². A frame's weight is one
+        number, or one for each entry of its `pose_error`, where 0 leaves that entry free. The
+        freedom that remains brings the joints near `posture`, which is also the default `seed`.
+        """
+        options = tolerance, restarts, max_steps
+        return self._solver.solve(targets, seed, posture, weights, options)
+
     def inverse_dynamics(
         self,
         q: ArrayLike,
@@ -129,8 +152,7 @@ class Robot:
         """
         if wrenches is None:
             return self._inverse(q, v, a)
-        tau: Array = self._loaded(recipes.inverse, wrenches, q, v, a)
-        return tau
+        return self._loaded_inverse(q, v, a, wrenches)
 
     def forward_dynamics(
         self,
@@ -142,9 +164,7 @@ class Robot:
         """The acceleration for which `inverse_dynamics` gives `tau`, with any loops kept closed."""
         if wrenches is None:
             return self._forward(q, v, tau)
-        self._compiled.require_mass()
-        a: Array = self._loaded(recipes.forward, wrenches, q, v, tau)
-        return a
+        return self._loaded_forward(q, v, tau, wrenches)
 
     def mass_matrix(self, q: ArrayLike) -> Array:
         """M(q), with both triangles filled."""
@@ -167,8 +187,7 @@ class Robot:
         """
         if wrenches is None:
             return self._inverse_derivatives(q, v, a)
-        found: Derivatives = self._loaded(recipes.inverse_derivatives, wrenches, q, v, a)
-        return found
+        return self._loaded_inverse_derivatives(q, v, a, wrenches)
 
     def forward_dynamics_derivatives(
         self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, wrenches: Wrenches | None = None
@@ -176,9 +195,7 @@ class Robot:
         """da/dq, da/dv and da/dtau, each nv x nv, likewise."""
         if wrenches is None:
             return self._forward_derivatives(q, v, tau)
-        self._require_forward_derivatives()
-        found: Derivatives = self._loaded(recipes.forward_derivatives, wrenches, q, v, tau)
-        return found
+        return self._loaded_forward_derivatives(q, v, tau, wrenches)
 
     def regressor(self, q: ArrayLike, v: ArrayLike, a: ArrayLike) -> Array:
         """Y, such that Y @ inertial_parameters is `inverse_dynamics` without the armature."""
@@ -321,10 +338,6 @@ class Robot:
         function: Function = self._compiled.function(recipe)
         return function(*arguments)
 
-    def _loaded(self, recipe: Callable[..., Any], wrenches: Wrenches, *state: ArrayLike) -> Any:
-        links, loads = values.named_wrenches(wrenches)
-        return self._compiled.function(recipe, *links)(*state, *loads)
-
     def _require_forward_derivatives(self) -> None:
         self._compiled.require_tree("the derivatives of forward dynamics")
         self._compiled.require_mass()
@@ -362,6 +375,24 @@ class Robot:
         return self._compiled.function(recipes.forward_derivatives)
 
     @cached_property
+    def _loaded_inverse(self) -> Function:
+        return with_wrenches(self._compiled, recipes.inverse)
+
+    @cached_property
+    def _loaded_forward(self) -> Function:
+        self._compiled.require_mass()
+        return with_wrenches(self._compiled, recipes.forward)
+
+    @cached_property
+    def _loaded_inverse_derivatives(self) -> Callable[..., Derivatives]:
+        return with_wrenches(self._compiled, recipes.inverse_derivatives)
+
+    @cached_property
+    def _loaded_forward_derivatives(self) -> Callable[..., Derivatives]:
+        self._require_forward_derivatives()
+        return with_wrenches(self._compiled, recipes.forward_derivatives)
+
+    @cached_property
     def _regressor(self) -> Function:
         return self._compiled.function(recipes.regressor)
 
@@ -374,3 +405,7 @@ class Robot:
     def _momentum_matrix(self) -> Function:
         self._require_weight()
         return self._compiled.function(recipes.momentum_matrix)
+
+    @cached_property
+    def _solver(self) -> WholeBodySolver:
+        return WholeBodySolver(self._compiled)

@@ -1,12 +1,13 @@
 """Checks on the numbers that users give for a model's parameters."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..codegen import Array, Shape, as_floats
-from ..codegen.arguments import require_finite
+from ..codegen.arguments import conform, require_finite
 from ..errors import ArgumentError
 from ..model import Model
 from ..spatial import Inertia, Matrix, Vector
@@ -26,6 +27,20 @@ def positive(value: object, name: str) -> float:
     if number <= 0:
         raise ArgumentError(f"{name} must be positive, not {number:g}")
     return number
+
+
+def joined(shapes: Mapping[str, Shape], values: Sequence[object]) -> Array:
+    """As one vector, or as one for each row of a batch."""
+    arrays, rows = conform(shapes, values)
+    if rows is None:
+        whole = np.concatenate(arrays, axis=None)
+    else:
+        pairs = zip(arrays, shapes.values(), strict=True)
+        parts = [np.broadcast_to(x, (rows, *s)).reshape(rows, math.prod(s)) for x, s in pairs]
+        whole = np.hstack(parts)
+    if not np.isfinite(whole).all():
+        require_finite(shapes, arrays)
+    return whole
 
 
 def per_velocity(

@@ -178,3 +178,17 @@ def test_pose_error(angle):
 def test_pose_error_of_what_is_no_pose(pose, target, words):
     with pytest.raises(rd.ArgumentError, match=words):
         rd.pose_error(pose, target)
+
+
+def test_wrenches_in_any_order_and_on_every_link():
+    text = chain(*[""] * 21)
+    robot = rd.load(text)
+    random, oracle = np.random.default_rng(5), Oracle(text, robot.joint_names)
+    q, v, a = random_state(robot, random)
+    for links in ["l1", "l5"], ["l5", "l1"], ["l1", "l5"], robot.link_names:
+        wrenches = {link: random.normal(size=6) for link in links}
+        expected = oracle.inverse_dynamics(q, v, a, wrenches)
+        assert_close(robot.inverse_dynamics(q, v, a, wrenches), expected)
+    by_q = robot.inverse_dynamics_derivatives([q, q], v, a, wrenches)[0][1]
+    up, down = (oracle.inverse_dynamics(q + h * v, v, a, wrenches) for h in (1e-6, -1e-6))
+    assert_close(by_q @ v, (up - down) / 2e-6, 1e-6)
