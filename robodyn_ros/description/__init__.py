@@ -1,4 +1,4 @@
-"""From URDF and xacro to a model, and the bundled robots."""
+"""From URDF, xacro and MJCF to a model, and the bundled robots."""
 
 from .bundled import BUNDLED, BundledRobot
 from .loading import Examination, examine, load_model, load_model_from_text, urdf_text

@@ -22,19 +22,22 @@ _LAX = re.compile(
 
 class Element(ElementTree.Element):
     file: str = ""
-    line: int = 0
+    line: int = 0  # 0 in what was converted from MJCF
     owner: str = ""  # the link or joint that it is part of, in words
     included: bool = False  # from another file than the one that was asked for
 
     @property
     def place(self) -> str:
+        if not self.line:
+            return "the compiled model"
         return f"line {self.line}" + f" of {self.file}" * self.included
 
     def error(self, cause: str) -> DescriptionError:
         name = self.get("name")
         tag = f"<{self.tag}>" if name is None else f'<{self.tag} name="{name}">'
         owner = f" of {self.owner}" if self.owner else ""
-        return DescriptionError(f"{self.file}, line {self.line}: {tag}{owner}: {cause}")
+        line = f", line {self.line}" if self.line else ""
+        return DescriptionError(f"{self.file}{line}: {tag}{owner}: {cause}")
 
     def children(self, tag: str | None = None) -> list[Element]:
         return [e for e in self if isinstance(e, Element) and tag in (None, e.tag)]
@@ -66,7 +69,7 @@ def _trimmed(text: str, file: str) -> str:
     start, end = text.find("<"), text.rfind(">")
     if start < 0:
         cause = "holds no XML elements" if text.strip() else "is empty"
-        raise DescriptionError(f"{file}: {cause}; expected URDF or xacro")
+        raise DescriptionError(f"{file}: {cause}; expected URDF, xacro or MJCF")
     if "<" in text[end + 1 :]:
         end = len(text)
     return "\n" * text.count("\n", 0, start) + text[start : end + 1]

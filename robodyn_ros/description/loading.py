@@ -14,6 +14,7 @@ from .closures import add_sidecar, with_declared_closures
 from .constraints import Locked
 from .document import Element, parse, serialise
 from .expansion import expand
+from .extension import TAG, stated_armature, with_extension
 from .macros import has_directives, is_definition, remove_xacro, xacro_elements
 from .records import Description
 from .rotors import read_armature
@@ -33,7 +34,10 @@ class Examination:
     description: Description
     model: Model
     doubts: tuple[Doubt, ...]
-    armature: Mapping[str, float]  # by joint, as far as the file gives it; not in the model
+    armature: Mapping[
+        str, float
+    ]  # by joint, as far as the file gives it; only MJCF's is in the model
+    is_mjcf: bool = False
 
 
 def load_model(
@@ -43,16 +47,20 @@ def load_model(
     locked: Locked | None = None,
     xacro_args: XacroArgs | None = None,
 ) -> Model:
-    """`source` is a path to URDF or xacro, URDF text, or the name of a bundled robot."""
+    """`source` is a path to URDF, xacro or MJCF, XML text, or the name of a bundled robot."""
     found = examine(source, floating_base=floating_base, locked=locked, xacro_args=xacro_args)
-    issue_warnings(found.file, found.doubts)
+    # MJCF cannot state a velocity limit, so only those who will move the robot are told.
+    unsaid = (Kind.NO_VELOCITY_LIMIT,) if found.is_mjcf else ()
+    issue_warnings(found.file, (doubt for doubt in found.doubts if doubt.kind not in unsaid))
     return found.model
 
 
 def load_model_from_text(text: str | bytes, *, warn: bool = True) -> Model:
     """For text from elsewhere, such as a topic: it opens no file and runs no expression."""
     doubts: list[Doubt] = []
-    model = _plain_model(_from_text(text), doubts)
+    if not isinstance(text, str | bytes):
+        raise ArgumentError(f"XML text is a str or bytes, not a {type(text).__name__}")
+    model = _plain_model(_without_xacro(parse(as_text(text, _TEXT), _TEXT)), doubts)
     issue_warnings(_TEXT, doubts if warn else [])
     return model
 
@@ -82,14 +90,16 @@ def examine(
     robot = _document(source, xacro_args, doubts)
     description = read_description(robot, doubts)
     model = build_model(description, floating_base, {} if locked is None else locked, doubts)
-    armature = {j: x for j, x in read_armature(robot, doubts).items() if j in model.joint_names}
-    model = with_declared_closures(model, robot)
-    return Examination(robot.file, description, model, tuple(doubts), armature)
+    rotors = read_armature(robot, doubts) | stated_armature(robot)
+    armature = {j: x for j, x in rotors.items() if j in model.joint_names}
+    model = with_declared_closures(with_extension(model, robot), robot)
+    is_mjcf = bool(robot.children(TAG))
+    return Examination(robot.file, description, model, tuple(doubts), armature, is_mjcf)
 
 
 def _plain_model(robot: Element, doubts: list[Doubt]) -> Model:
     model = build_model(read_description(robot, doubts), False, {}, doubts)
-    return with_declared_closures(model, robot)
+    return with_declared_closures(with_extension(model, robot), robot)
 
 
 def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt]) -> Element:
@@ -98,10 +108,18 @@ def _document(source: Source, xacro_args: XacroArgs | None, doubts: list[Doubt])
     if isinstance(source, bytes) or (isinstance(source, str) and _is_text(source)):
         if xacro_args:
             raise ArgumentError(f"xacro_args came with text, but {XACRO_IN_FILES_ONLY}")
-        return _from_text(source)
+        root = parse(text := as_text(source, _TEXT), _TEXT)
+        return (
+            _from_mjcf(root, text, None, doubts) if root.tag == "mujoco" else _without_xacro(root)
+        )
 
     path = _path(source)
-    root = parse(read_file(path), str(path))
+    root = parse(text := read_file(path), str(path))
+    if root.tag == "mujoco":
+        if xacro_args or [*xacro_elements(root)]:
+            raise root.error("xacro is not expanded in MJCF; run xacro first, and load its output")
+        add_sidecar(robot := _from_mjcf(root, text, path, doubts), path)
+        return robot
     require_robot(root)
     add_sidecar(root, path)
     if xacro_args or ".xacro" in path.name.lower() or has_directives(root):
@@ -130,10 +148,17 @@ def _path(source: str | os.PathLike[str]) -> Path:
     return Path(name)
 
 
-def _from_text(text: str | bytes) -> Element:
-    if not isinstance(text, str | bytes):
-        raise ArgumentError(f"XML text is a str or bytes, not a {type(text).__name__}")
-    root = parse(as_text(text, _TEXT), _TEXT)
+def _from_mjcf(root: Element, text: str, path: Path | None, doubts: list[Doubt]) -> Element:
+    for element in root.iter() if path is None else ():
+        if isinstance(element, Element) and any(x.startswith("file") for x in element.attrib):
+            raise element.error("XML text cannot open a file; give the MJCF by its path")
+    from .mjcf import converted  # which needs MuJoCo
+
+    return converted(text, root.file, path, doubts)
+
+
+def _without_xacro(root: Element) -> Element:
+    """For text."""
     require_robot(root)
     for element in xacro_elements(root):
         if not is_definition(element) or root.find("link") is None:

@@ -16,8 +16,7 @@ Record = TypeVar("Record", LinkRecord, JointRecord)
 
 _OTHER_FORMATS = {
     "sdf": "an SDF file",
-    "mujoco": "a MuJoCo (MJCF) file",
-    "mujocoinclude": "a MuJoCo (MJCF) file",
+    "mujocoinclude": "a part of an MJCF file, so load the file that includes it",
     "COLLADA": "a COLLADA file",
     "launch": "a launch file",
     "package": "a package manifest",
@@ -27,9 +26,13 @@ _UNREAD_TAGS = ("link", "joint", "include", "macro")  # the last two are xacro w
 
 
 def require_robot(root: Element) -> None:
+    if root.tag == "mujoco":
+        raise root.error("this is MJCF, and a robot_description is URDF; name the file in urdf")
     if root.tag != "robot":
         other = f"this is {_OTHER_FORMATS[root.tag]}; " if root.tag in _OTHER_FORMATS else ""
-        raise root.error(f"{other}expected URDF or xacro, whose top element is <robot>")
+        raise root.error(
+            f"{other}expected URDF or xacro, whose top element is <robot>, or MJCF with <mujoco>"
+        )
 
 
 def read_description(robot: Element, doubts: list[Doubt]) -> Description:

@@ -59,6 +59,12 @@ class Kind(Enum):
     )
     UNUSED_ARGUMENT = ("a xacro argument is never used", "It has no effect; check its spelling.")
     XACRO_MESSAGE = ("xacro has a remark", "The expansion went on.")
+    NOT_MODELLED = (
+        "a part of the MJCF is not modelled",
+        "Where it acts, the results differ from MuJoCo's.",
+    )
+    RENAMED = ("a site has the name of a body", "The site's frame has another name.")
+    MUJOCO_MESSAGE = ("MuJoCo has a remark", "It compiled the model all the same.")
     GRAVITY_BEYOND_EFFORT = (
         "gravity exceeds an effort limit",
         "The joint cannot hold the robot still in part of its range.",

@@ -42,7 +42,7 @@ def load(
     locked: Mapping[str, float] | None = None,
     xacro_args: Mapping[str, object] | None = None,
 ) -> Robot:
-    """Read a URDF or xacro file, URDF text, or the name of a bundled robot.
+    """Read a URDF, xacro or MJCF file, URDF or MJCF text, or the name of a bundled robot.
 
     `locked` fixes joints at the given positions. Nothing is compiled until it is first used.
     """

@@ -53,7 +53,7 @@ FAULTS = [
     (pendulum() + "\n" + link("more"), 6, "", "malformed XML"),
     ("<!--\r\n-->\r\n\r\n" + pendulum('<axis xyz="0"/>'), 7, "<axis>", "needs 3"),
     ('<sdf version="1.7"><model/></sdf>', 1, "<sdf>", "SDF"),
-    ("<mujoco><worldbody/></mujoco>", 1, "<mujoco>", "MJCF"),
+    ("<mujocoinclude><body/></mujocoinclude>", 1, "<mujocoinclude>", "MJCF"),
     ('<!DOCTYPE robot [\n<!ENTITY m "1">]>' + pendulum(), 2, "ENTITY m", "not expanded"),
     ('<!DOCTYPE robot SYSTEM "a.dtd">' + pendulum(arm=link("arm", "1&m;")), 3, "<mass>", "1&m;"),
     (robot("<a>" * 100 + "</a>" * 100), 2, "<a>", "nested deeper than the limit of 100"),
