@@ -17,9 +17,13 @@ from robodyn_ros.description import load_model, load_model_from_text, urdf_text
 from robodyn_ros.description.collisions import find_mesh
 from robodyn_ros.description.visuals import visuals_of
 from robodyn_ros.model.shapes import Mesh, MeshFile
+from robodyn_ros.parameters.arm import described_arm
+from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.simulator_settings import SimulatorSettings
+from robodyn_ros.simulation.plant import Plant
 
 mujoco = pytest.importorskip("mujoco")
-from description.mujoco_oracle import MujocoOracle  # noqa: E402
+from description.mujoco_oracle import MujocoOracle
 
 pytestmark = pytest.mark.filterwarnings("ignore::robodyn_ros.RobodynWarning")
 
@@ -439,6 +443,22 @@ def test_the_controller_moves_mujocos_arm(tmp_path):
         mujoco.mj_step(model, data)
     assert not controller.fault
     assert data.qpos == pytest.approx(goal, abs=1e-4)
+
+
+@pytest.mark.parametrize("engine", ["builtin", "mujoco"])
+def test_the_simulator_takes_it(tmp_path, engine):
+    second = '<joint name="j3" type="slide" pos="0 0.1 0" range="-1 1" ref="0.1"/>'
+    (path := tmp_path / "arm.xml").write_text(text := arm("", 'pos="0.1 0 0"', "", end=second))
+    values = {"urdf": str(path), "engine": engine, "integrator": "euler"}
+    settings = parse(SimulatorSettings, values)
+    plant, oracle = Plant(described_arm(settings), settings), load_both(text)[1]
+    q, v, tau = 0.3 * np.random.default_rng(0).normal(size=(3, 4))
+    plant.engine.reset(q, v)
+    plant.engine.step(tau, np.zeros(4, bool), {})
+    oracle.place(q, v)
+    oracle.data.qfrc_applied[:] = tau
+    mujoco.mj_forward(oracle.model, oracle.data)
+    assert_close((plant.engine.v - v) / plant.dt, oracle.data.qacc)
 
 
 def test_robodyn_check(tmp_path, capsys):

@@ -32,7 +32,10 @@ def compiled(text: str, file: str, path: Path | None, doubts: list[Doubt]) -> Co
             return mujoco.MjSpec.from_string(text)
         # Under a name beside the file, since MuJoCo reads only UTF-8, and only from *.xml.
         name = f"{path.absolute()}.xml"
-        return mujoco.MjSpec.from_file(name, include={name: text.encode(errors="replace")})
+        spec = mujoco.MjSpec.from_file(name, include={name: text.encode(errors="replace")})
+        for mesh in spec.meshes:
+            mesh.name = mesh.name or Path(mesh.file).stem  # older versions do so only later
+        return spec
 
     def note(words: str) -> None:
         doubts.append(Doubt(Kind.MUJOCO_MESSAGE, "file", file, " ".join(words.split())))
