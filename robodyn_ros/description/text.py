@@ -16,7 +16,9 @@ def read_file(path: Path) -> str:
     except IsADirectoryError:
         found = sorted(p.name for kind in ("*.urdf", "*.xacro") for p in path.glob(kind))
         hint = f". It holds {', '.join(found[:10])}" if found else ""
-        raise DescriptionError(f"{path}: is a directory, not a URDF or xacro file{hint}") from None
+        raise DescriptionError(
+            f"{path}: is a directory, not a URDF, xacro or MJCF file{hint}"
+        ) from None
     except OSError as error:
         raise DescriptionError(f"{str(path)[:500]}: cannot be read: {error.strerror}") from None
     except ValueError as error:

@@ -22,6 +22,7 @@ from .kernels import Recipe
 # Pairs of a joint and an ancestor. Past this, code for each pair takes seconds to build.
 _BUDGET = 1200
 _MOST_ENTRIES = 50_000  # of a matrix that is written entry by entry
+_MOST_IN_LANES = 2000  # likewise, for a batch to be worth a second build
 _HEAVIEST = 1e8  # kg or kg·m²: a direction of more inertia counts as one in which a link is fixed
 
 
@@ -133,7 +134,7 @@ def regressor(model: Model) -> Recipe:
 
     if _ancestries(model) > _BUDGET or model.nv * size > _MOST_ENTRIES:
         return Recipe(column, shapes, [(model.nv, size)], columns=size)
-    return Recipe(whole, shapes, [(model.nv, size)])
+    return Recipe(whole, shapes, [(model.nv, size)], lockstep=model.nv * size < _MOST_IN_LANES)
 
 
 def kinetic_energy(model: Model) -> Recipe:

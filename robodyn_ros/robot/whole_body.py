@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..codegen import Array, Shape, as_floats
 from ..codegen.arguments import conform, require_finite
-from ..errors import ArgumentError, unknown_name
+from ..errors import ArgumentError, ModelError, unknown_name
 from ..kinematics import whole_body
 from ..kinematics.inverse import Search, Target
 from ..kinematics.loops import CLOSED, closure_gaps
@@ -24,6 +24,7 @@ from .poses import POINT, form_of, no_pose, read_pose
 from .values import joined
 
 Forms: TypeAlias = tuple[tuple[str, Shape], ...]  # each frame, and the shape of its target
+_LONGEST_CHAIN = 100  # joints. The code grows as their cube, and then takes 15 s to build.
 
 
 def _size(form: Shape) -> int:
@@ -136,7 +137,14 @@ class WholeBodySolver:
 
     def _build(self, forms: Forms, has_posture: bool) -> Callable[..., tuple[Array, Array]]:
         model = self._compiled.model
-        if not whole_body.moving_joints(model, [model.link(name) for name, _ in forms]):
-            raise ArgumentError(f"no joint moves {', '.join(repr(name) for name, _ in forms)}")
+        chains = {name: whole_body.moving_joints(model, [model.link(name)]) for name, _ in forms}
+        if not any(chains.values()):
+            raise ArgumentError(f"no joint moves {', '.join(map(repr, chains))}")
+        for name, chain in chains.items():
+            if len(chain) > _LONGEST_CHAIN:
+                raise ModelError(
+                    f"{len(chain)} joints move {name!r} or lie on loops, and robot.ik takes "
+                    f"at most {_LONGEST_CHAIN}; lock some, or use the frame's own ik"
+                )
         search = self._compiled.bind(_recipe, forms, has_posture, settings=self._bounds)
         return self._searches.setdefault((forms, has_posture), search)

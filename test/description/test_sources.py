@@ -103,7 +103,10 @@ def test_what_is_not_a_robot_file(tmp_path):
     (tmp_path / "empty.urdf").touch()
     (tmp_path / "circle.urdf").symlink_to(tmp_path / "circle.urdf")
     for source, cause in [
-        (tmp_path, "is a directory, not a URDF or xacro file. It holds circle.urdf, empty.urdf"),
+        (
+            tmp_path,
+            "is a directory, not a URDF, xacro or MJCF file. It holds circle.urdf, empty.urdf",
+        ),
         (tmp_path / "absent.urdf", "absent.urdf: cannot be read: No such file"),
         (tmp_path / "circle.urdf", "circle.urdf: cannot be read"),
         (tmp_path / "empty.urdf", "empty.urdf: is empty"),

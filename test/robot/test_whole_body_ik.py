@@ -236,3 +236,8 @@ def test_a_loop_that_cannot_close_does_not_converge():
 def test_bad_arguments(targets, options, words):
     with pytest.raises(rd.ArgumentError, match=words):
         rd.load("ur5e").ik(targets, **options)
+
+
+def test_a_chain_that_would_take_minutes_to_compile_is_refused():
+    with pytest.raises(rd.ModelError, match=r"101 joints move 'l101' .* at most 100"):
+        rd.load(chain(*[""] * 101)).ik({"l101": np.eye(4)})
