@@ -20,6 +20,11 @@ class Friction:
     viscous: PerJoint = parameter(
         None, NOT_NEGATIVE, "Damping in N·m·s/rad or N·s/m. Default: the file's."
     )
+    breakaway: PerJoint = parameter(
+        None,
+        Numbers(Number(1, 5)),
+        "The dry friction at rest, as a multiple of coulomb. Default: 1.",
+    )
 
 
 @dataclass(frozen=True)

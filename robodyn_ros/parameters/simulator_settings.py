@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..integration import METHODS
 from .declarations import Choice, Flag, Names, Number, Numbers, Text, parameter
-from .robot_settings import COMMAND_FORMS, NOT_NEGATIVE, PerJoint, RobotSettings
+from .robot_settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
 
 ENGINES = "builtin", "mujoco", "gazebo"
 _VECTOR = Numbers(Number(-1e5, 1e5), (3,))
@@ -29,6 +29,28 @@ class Drag:
     speed: float = parameter(0.3, Number(0.05, 10), "Beyond which that fades, in rad/s or m/s.")
     quadratic: PerJoint = parameter(
         None, NOT_NEGATIVE, "Friction by the square of the speed, in N·m·s²/rad² or N·s²/m²."
+    )
+
+
+@dataclass(frozen=True)
+class Gears:
+    stiffness: PerJoint = parameter(
+        None,
+        POSITIVE,
+        "Of a spring between each rotor and its link, in N·m/rad or N/m. It needs armature. "
+        "Default: rigid joints.",
+    )
+    damping: PerJoint = parameter(
+        None, NOT_NEGATIVE, "Of that spring, in N·m·s/rad or N·s/m. Default: 5% of critical."
+    )
+    backlash: PerJoint = parameter(
+        None, Numbers(Number(0, 0.2)), "The whole play of that spring, in rad or m."
+    )
+    encoder: str = parameter(
+        "motor", Choice("motor", "link"), "The side of the spring that the states report."
+    )
+    torque_sensor: bool = parameter(
+        False, Flag(), "Whether the states' effort is the spring's torque, and not the motor's."
     )
 
 
@@ -123,6 +145,14 @@ class SimulatorSettings(RobotSettings):
     )
     mass_scale: float = parameter(1.0, Number(0.1, 10), "Multiplies each link's mass and inertia.")
     delay: float = parameter(0.0, Number(0, 1), "Until a command acts, in s.")
+    torque_lag: float = parameter(
+        0.0, Number(0, 1), "The time constant with which the torque follows the command, in s."
+    )
+    encoder_step: PerJoint = parameter(
+        None,
+        Numbers(Number(1e-12, 0.1)),
+        "What positions are rounded to, in rad or m. Velocities are then differences of those.",
+    )
     drop_rate: float = parameter(
         0.0, Number(0, 0.9), "The share of states, and of commands, that is lost."
     )
@@ -130,5 +160,11 @@ class SimulatorSettings(RobotSettings):
     seed: int = parameter(0, Number(0, whole=True), "Of the noise and the losses.")
     push: Push = Push()
     drag: Drag = Drag()
+    breakaway_speed: float = parameter(
+        0.01,
+        Number(1e-6, 10),
+        "At which half of the excess of friction.breakaway is left, in rad/s or m/s.",
+    )
+    gears: Gears = Gears()
     contact: Contact = Contact()
     sensor: Sensor = Sensor()

@@ -1,5 +1,6 @@
 """The simulated robot as a controller meets it: drives, brakes, sensors and an imperfect link."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +19,12 @@ from ..robot import Robot
 from ..spatial import Inertia
 from .contact import surroundings_of
 from .engines import Flags, World, engine_for
+from .engines.builtin import Geared
+from .gears import gearing_of
 from .sensor import Sensor
 
 _NO_TORQUE = np.zeros(3)
+_FINEST = 1e-12  # rad or m: the encoder's step on joints that are not the arm's
 Indices = slice | NDArray[np.intp]
 
 
@@ -59,6 +63,9 @@ class Plant:
             if settings.drag != Drag()
         ]
         self.dt = 1.0 / settings.rate
+        self._step_size = arm.per_velocity("encoder_step", settings.encoder_step, _FINEST)[
+            self._v_at
+        ]
         self._initial = self._initial_positions()
         self._passive = np.setdiff1d(np.arange(model.nv), self._v_at)  # no message can name them
         self._passive = np.union1d(self._passive, np.flatnonzero(arm.passive))
@@ -77,6 +84,8 @@ class Plant:
         self._setpoints = np.zeros((3, nv))  # position, velocity, effort
         self._commanded_until = np.zeros(nv)  # steps
         self._applied = np.zeros(nv)
+        self._lagging = self._true.gravity_torque(self._initial)
+        self._counted, self._count_rate = self._count(), np.zeros(len(self.names))
         self._wrenches: dict[str, Array] = {}
         self._pushed_until = self.steps = 0
 
@@ -85,7 +94,10 @@ class Plant:
         if settings.push.link:
             self._arm.model.link(settings.push.link)
         if (settings.payload, settings.contact) != (self._settings.payload, self._settings.contact):
-            self._build(settings, self.engine.q, self.engine.v)
+            before = self.engine
+            self._build(settings, before.q, before.v)
+            if isinstance(before, Geared) and isinstance(self.engine, Geared):
+                self.engine.take_over(before)
         self._settings = settings
 
     @property
@@ -101,8 +113,15 @@ class Plant:
         """None if this state is lost on its way."""
         if self._lost():
             return None
-        engine, noise = self.engine, self._settings.noise
-        values = [engine.q[self._q_at], engine.v[self._v_at], self._applied[self._v_at]]
+        engine, noise, efforts = self.engine, self._settings.noise, self._applied
+        if isinstance(engine, Geared) and self._settings.gears.torque_sensor:
+            efforts = efforts.copy()
+            efforts[self._arm.v_indices] = engine.gear_torques
+        if self._settings.encoder_step:
+            values = [self._counted.copy(), self._count_rate.copy(), efforts[self._v_at]]
+        else:
+            q, v = self._encoders()
+            values = [q[self._q_at], v[self._v_at], efforts[self._v_at]]
         if any(spreads := (noise.position, noise.velocity, noise.effort)):
             for array, spread in zip(values, spreads, strict=True):
                 if spread:
@@ -172,22 +191,44 @@ class Plant:
         braked = self._brakes()
         engine, tau = self.engine, self._setpoints[2].copy()
         if self._drives:
-            error = np.zeros_like(tau)
-            error[self._v_at] = self._setpoints[0, self._v_at] - engine.q[self._q_at]
-            tau += self._drives[0] * error + self._drives[1] * (self._setpoints[1] - engine.v)
+            error, (q, v) = np.zeros_like(tau), self._encoders()
+            error[self._v_at] = self._setpoints[0, self._v_at] - q[self._q_at]
+            tau += self._drives[0] * error + self._drives[1] * (self._setpoints[1] - v)
         if self._settings.robot_adds_gravity:
             tau[self._v_at] += self._believed.gravity_torque(engine.q)[self._v_at]
         self._applied = np.minimum(np.maximum(tau, self._least_effort), self._most_effort)
         if np.count_nonzero(braked):
             # A torque sensor behind a brake still feels the weight.
             self._applied[braked] = self._true.gravity_torque(engine.q)[braked]
+        if self._settings.torque_lag:
+            self._applied = self._lagged(self._applied, braked)
         tau = self._applied
         if self._drag:
-            v, (stribeck, quadratic), speed = engine.v, self._drag, self._settings.drag.speed
+            v = engine.motors[1] if isinstance(engine, Geared) else engine.v
+            (stribeck, quadratic), speed = self._drag, self._settings.drag.speed
             tau = tau - stribeck * np.tanh(10 * v / speed) * np.exp(-((v / speed) ** 2))
             tau -= quadratic * v * np.abs(v)
         engine.step(tau, braked, self._wrenches if self.steps < self._pushed_until else {})
         self.steps += 1
+        if self._settings.encoder_step:
+            before, self._counted = self._counted, self._count()
+            self._count_rate = (self._counted - before) / self.dt
+
+    def _encoders(self) -> tuple[Array, Array]:
+        engine = self.engine
+        if isinstance(engine, Geared) and self._settings.gears.encoder == "motor":
+            return engine.motors
+        return engine.q, engine.v
+
+    def _count(self) -> Array:
+        return np.round(self._encoders()[0][self._q_at] / self._step_size) * self._step_size
+
+    def _lagged(self, tau: Array, braked: Flags) -> Array:
+        """The mean of a first-order lag over this step. It carries the weight when a brake opens."""
+        span = self.dt / self._settings.torque_lag
+        gap = np.where(braked, 0.0, self._lagging - tau)
+        self._lagging = tau + gap * math.exp(-span)
+        return tau - gap * math.expm1(-span) / span
 
     def _brakes(self) -> Flags:
         braked = self._commanded_until <= self.steps
@@ -212,12 +253,14 @@ class Plant:
     def _build(self, settings: SimulatorSettings, q: Array, v: Array) -> None:
         arm, friction, model = self._arm, settings.friction, self._arm.model
         scaled = replace(arm, robot=_scaled(arm.robot, settings.mass_scale))
+        true = replace(arm, robot=scaled.carrying(settings.payload))
         world = World(
-            replace(arm, robot=scaled.carrying(settings.payload)),
+            true,
             settings,
             arm.per_velocity("friction.viscous", friction.viscous, model.damping),
             arm.per_velocity("friction.coulomb", friction.coulomb, model.friction),
             surroundings_of(arm, settings.contact),
+            gearing_of(true, settings, self._initial),
         )
         self.sensor = Sensor(arm, settings) if arm.tool or settings.sensor.frame else None
         self.engine = engine_for(world, q, v)

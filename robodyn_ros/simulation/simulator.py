@@ -1,6 +1,7 @@
 """Simulator: a robot's state, and the compiled step that advances it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, NoReturn
 
@@ -19,6 +20,7 @@ from ..robot.recipes import applied, wrench_shapes
 from ..scalar import Scalars, dot, subroutine
 from . import stepping
 from .contact import Layout, Surroundings
+from .gears import Gearing, GearLayout
 from .holding import BRAKE
 from .stiffness import implicit_inertia
 
@@ -27,7 +29,9 @@ _RUNAWAY = 1e6  # rad/s or m/s
 _JOINT_SETTINGS = 5  # the fields of stepping.Joint
 
 
-def _recipe(model: Model, integrator: str, substeps: int, layout: Layout, *links: str) -> Recipe:
+def _recipe(
+    model: Model, integrator: str, substeps: int, layout: Layout, gears: GearLayout, *links: str
+) -> Recipe:
     """A state is q, v, the memory of the contacts, the estimate of the last step's error, and the
     squared length of v, which shows a divergence in one number."""
     nq, nv = model.nq, model.nv
@@ -36,10 +40,18 @@ def _recipe(model: Model, integrator: str, substeps: int, layout: Layout, *links
     def step(
         m: Model, settings: Scalars, state: Scalars, tau: Scalars, *w: Scalars
     ) -> list[Scalars]:
-        joints = [stepping.Joint(*settings[1 + k : own : nv]) for k in range(nv)]
         q, v, memory = state[:nq], state[nq : nq + nv], state[nq + nv : -2]
-        around = Surroundings.from_settings(layout, settings[own:])
+        gearing = Gearing.from_settings(gears, settings[own:][: gears.settings])
+        around = Surroundings.from_settings(layout, settings[own + gears.settings :])
+        joints = [
+            replace(joint, friction=gearing.friction(k, joint.friction, v[k]))
+            for k in range(nv)
+            for joint in [stepping.Joint(*settings[1 + k : own : nv])]
+        ]
         touch = subroutine(lambda q, v: around.touch(m, q, v, memory))
+
+        def tau_at(q: Scalars, v: Scalars) -> Scalars:
+            return [a + b for a, b in zip(tau, gearing.torques(m, q, v), strict=True)]
 
         def wrenches_at(q: Scalars, v: Scalars) -> Wrenches:
             forces = touch(q, v) if memory else []
@@ -47,12 +59,12 @@ def _recipe(model: Model, integrator: str, substeps: int, layout: Layout, *links
             return applied(m, [*links, *layout.points], [*w, *touches])
 
         q, v, error = stepping.step(
-            m, joints, integrator, substeps, settings[0], q, v, tau, wrenches_at
+            m, joints, integrator, substeps, settings[0], q, v, tau_at, wrenches_at
         )
         return [[*q, *v, *(touch(q, v) if memory else []), error, dot(v, v)]]
 
     arguments = {"the state": (size,), "tau": (nv,)} | wrench_shapes(links)
-    return Recipe(step, arguments, [(size,)], settings=own + layout.settings)
+    return Recipe(step, arguments, [(size,)], settings=own + gears.settings + layout.settings)
 
 
 class Simulator:
@@ -64,7 +76,7 @@ class Simulator:
     leaves a loop open is assembled first.
     """
 
-    _surroundings = Surroundings()  # the simulator node's engine has some
+    _surroundings, _gearing = Surroundings(), Gearing()  # the simulator node's engine has some
 
     def __init__(
         self,
@@ -191,12 +203,13 @@ class Simulator:
             upper = [limits.upper if applies else np.inf for limits, applies in stopped]
             settings = [self._dt, *self._damping, *self._implicit, *friction, *lower, *upper]
             around = self._surroundings
-            settings += around.settings()
+            settings += self._gearing.settings() + around.settings()
             self._kernels[links] = self._robot._compiled.bind(
                 _recipe,
                 self._integrator,
                 self._substeps,
                 around.layout,
+                self._gearing.layout,
                 *links,
                 settings=settings,
             )

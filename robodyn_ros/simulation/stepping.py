@@ -41,10 +41,10 @@ def step(
     dt: Scalar,
     q: Scalars,
     v: Scalars,
-    tau: Scalars,
+    tau_at: Callable[[Scalars, Scalars], Scalars],
     wrenches_at: Callable[[Scalars, Scalars], Wrenches],
 ) -> tuple[list[Scalar], Scalars, Scalar]:
-    """q and v after `dt` with `tau` held, and the sum of the substeps' estimates of their errors.
+    """q and v after `dt`, and the sum of the substeps' estimates of their errors.
 
     The wrenches act on the same links in any state.
     """
@@ -80,7 +80,8 @@ def step(
         a = dynamics(q, v, tau, [where(modes[k].free, inertia[k], _IMMOVABLE) for k in ks], loads)
         return [*(where(modes[k].free, a[k], held[k]) for k in ks), *a[model.nv :]]
 
-    def drive(modes: Sequence[Mode], v: Scalars) -> Scalars:
+    def drive(modes: Sequence[Mode], q: Scalars, v: Scalars) -> Scalars:
+        tau = tau_at(q, v)
         return [tau[k] - joints[k].damping * v[k] + resist[k].sliding_torque(modes[k]) for k in ks]
 
     def jumps(modes: Sequence[Mode]) -> Scalars:
@@ -88,7 +89,7 @@ def step(
 
     def foresee(modes: Sequence[Mode]) -> tuple[Scalars, Scalars]:
         """By one Euler step, implicit in all damping."""
-        inertia, torque = [dt * joint.damping for joint in joints], drive(modes, v)
+        inertia, torque = [dt * joint.damping for joint in joints], drive(modes, q, v)
         a = solve(modes, [x * (1.0 / dt) for x in jumps(modes)], q, v, torque, inertia, loads)
         a, closing = a[: model.nv], a[model.nv :] or zero
         any_held = less(sum(mode.free for mode in modes), float(model.nv))
@@ -119,7 +120,7 @@ def step(
     # The smooth motion.
     def slope(y: Scalars) -> Scalars:
         q, v = y[:nq], y[nq:]
-        a = solve(modes, zero, q, v, drive(modes, v), implicit, loads_of(wrenches_at(q, v)))
+        a = solve(modes, zero, q, v, drive(modes, q, v), implicit, loads_of(wrenches_at(q, v)))
         return [*configuration.rate(model, q, v), *a[: model.nv]]
 
     # The torque jumps at each step, so a multistep method starts anew in each.

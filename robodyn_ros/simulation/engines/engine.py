@@ -12,6 +12,7 @@ from ...codegen import Array
 from ...parameters.arm import Arm
 from ...parameters.simulator_settings import SimulatorSettings
 from ..contact import Surroundings
+from ..gears import Gearing
 
 Flags: TypeAlias = NDArray[np.bool_]
 
@@ -25,6 +26,7 @@ class World:
     damping: Array  # for each entry of v
     friction: Array
     surroundings: Surroundings
+    gearing: Gearing
 
     @property
     def dt(self) -> float:
