@@ -51,6 +51,7 @@ setup(
     ],
     install_requires=[
         "numpy>=1.21",
+        "scipy>=1.8",
         "llvmlite>=0.38",
         "PyYAML",
         "beautifulsoup4>=4.10",

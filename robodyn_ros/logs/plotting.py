@@ -38,7 +38,7 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
         figsize=(12, (3.8 if len(panels) < 5 else 2.8) * ((len(panels) + 1) // 2)),
         constrained_layout=True,
     )
-    drawing.suptitle(_literal(title))
+    drawing.suptitle(literal(title))
     for k, panel in enumerate(panels):
         axes = drawing.add_subplot((len(panels) + 1) // 2, 2, k + 1)
         styles = cycle(
@@ -50,7 +50,7 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
             ]
             for c in panel.curves
         ]
-        axes.set(title=_literal(panel.title), xlabel=panel.across, ylabel=panel.unit)
+        axes.set(title=literal(panel.title), xlabel=panel.across, ylabel=panel.unit)
         if panel.span:
             axes.update_datalim([(x, 0.0) for x in panel.span])
         if panel.outline:
@@ -62,7 +62,7 @@ def figure(title: str, panels: Sequence[Panel]) -> bytes:
             bottom = max(0.5 * values.min(initial=top), top / 10**_DECADES)
             axes.set(yscale="log", ylim=(bottom, top))
         axes.grid(alpha=0.3)
-        labels = [_literal(curve.label) for curve in panel.curves]
+        labels = [literal(curve.label) for curve in panel.curves]
         if len(lines) > 3 or panel.outline:
             axes.legend(lines, labels, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
         else:
@@ -85,5 +85,5 @@ def _thinned(curve: Curve, panel: Panel) -> tuple[Array, Array]:
     return np.repeat(curve.x[starts], 2), np.transpose(extremes).ravel()
 
 
-def _literal(name: str) -> str:
+def literal(name: str) -> str:
     return name.replace("$", r"\$")  # two of them would start a formula

@@ -1,0 +1,228 @@
+"""Moves the arm for tuning: buzzes until each joint yields, and then strokes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from ..codegen import Array
+from ..control.setup import effort_limits, effort_rates, limits_of
+from ..errors import ArgumentError, RobodynError
+from ..motion import Spline, State, Waypoints
+from . import motions
+from .response import response_of, ripple_of, steady_strokes
+from .stand import Stand, Steps
+
+TRAVEL = 0.1  # rad, and a quarter as many m
+_SAG = 0.02  # rad, likewise, by which a joint may be off its reference at the start
+_LEAST_RATE = 200.0  # Hz
+_BAND = 4.0, 150.0  # Hz
+_YIELDS, _RIPPLE = 0.05, 0.025  # rad/s: the amplitude of a buzz, and the noise's root mean square
+_MOST_BUZZ, _MOST_NOISE = 0.35, 0.05  # of the effort limit
+_MOST_BUZZES = 24
+_DAMPING, _CORNER = 0.25, 15.0  # of the inertia over the lag, and the spring over that in 1/s
+_LEAST_LAG = 0.005  # s that the gains allow for, whatever is stated
+_FIRST_DAMPING, _FIRST_SHARE = 0.1, 0.6  # of the effort limit at 1 rad/s, and of the strokes
+_OWN = {"feedforward": False, "gains.integral": 1e-3, "trajectory.effort": "add"}
+
+
+class Measured(NamedTuple):
+    pose: Array  # the whole robot's q, in the middle of the strokes
+    period: float
+    band: tuple[float, float]
+    noisy: list[Steps]  # steady strokes
+    quiet: list[Steps]
+    travel: Array  # the farthest that each joint went
+
+
+def measure(stand: Stand, progress: Callable[[str], None]) -> Measured:
+    """Leaves the controller with elastic_joints set, and its other parameters as they were."""
+    _require_possible(stand)
+    stand.retune({"elastic_joints": True})
+    experiment = _Experiment(stand, stand.watch(0.5))
+    with _restoring(stand):
+        progress("Buzzing each joint until it yields.")
+        experiment.probe()
+        progress("Moving to and fro.")
+        return experiment.sweep()
+
+
+def _require_possible(stand: Stand) -> None:
+    settings = stand.settings
+    for words, wrong in {
+        f"torque control, and output is {settings.output}": settings.drive_feedback,
+        f"mode joint, and mode is {settings.mode}": settings.mode != "joint",
+        f"one of our laws, and law is {settings.law}": ":" in settings.law,
+        f"a speed_scaling of 1, and it is {settings.speed_scaling:g}": settings.speed_scaling != 1,
+        "an arm without closed loops": stand.arm.model.closures,
+    }.items():
+        if wrong:
+            raise ArgumentError(f"tuning needs {words}")
+    stand.arm.robot._compiled.require_mass()
+
+
+@contextmanager
+def _restoring(stand: Stand) -> Iterator[None]:
+    names = *_OWN, "gains.stiffness", "gains.damping"
+    before = {name: attrgetter(name)(stand.settings) for name in names}
+    try:
+        yield
+    except BaseException:
+        with suppress(RobodynError):  # of a controller that is gone, which the first error says
+            stand.retune(before)
+        raise
+    stand.retune(before)
+
+
+class _Experiment:
+    def __init__(self, stand: Stand, still: Steps) -> None:
+        arm, settings = stand.arm, stand.settings
+        self._stand, self._arm = stand, replace(arm, robot=arm.carrying(settings.payload))
+        self._period = period = float(np.median(np.diff(still.times)))
+        if period > 1.01 / _LEAST_RATE:
+            raise ArgumentError(
+                f"the states come at {1 / period:.0f} Hz, and tuning needs {_LEAST_RATE:.0f}: "
+                "raise the driver's rate"
+            )
+        self._band = _BAND[0], min(_BAND[1], 0.3 / period)
+        self._effort, self._rate = effort_limits(arm, settings), effort_rates(arm, settings)
+        self._start, self._rest = still.q[-1], still.q_wanted[-1]
+        self._scale = np.array([1.0 if body.joint.periodic else 0.25 for body in arm.bodies])
+        self._require_still(still)
+        self._travel, self._random = np.zeros(len(arm.joints)), np.random.default_rng(0)
+
+        limits, reach = limits_of(arm, settings), motions.REACH * self._scale
+        spare = np.minimum(0.1 * reach, 0.25 * (limits.upper - limits.lower))
+        low = np.maximum(self._start - reach, limits.lower + spare)
+        high = np.minimum(self._start + reach, limits.upper - spare)
+        self._middle, self._unit = 0.5 * (low + high), 0.5 * (high - low) / motions.REACH
+        fastest = motions.strokes(motions.FAST, 1, period)
+        self._unit = np.minimum(self._unit, 0.5 * limits.velocity / motions.FAST)
+        self._unit = np.minimum(self._unit, 0.9 * limits.acceleration / np.abs(fastest.a).max())
+        self._pose = arm.whole(self._middle)
+        at = arm.v_indices
+        self._mass = self._described = self._arm.robot.mass_matrix(self._pose)[np.ix_(at, at)]
+        self._own = 1.0 / np.linalg.inv(self._described).diagonal()  # that a joint feels alone
+        self._stated = np.array(arm.model.armature, dtype=float)[at]
+
+    def probe(self) -> None:
+        """Finds each joint's inertia and friction roughly, and gives it gains that are safe."""
+        n = len(self._start)
+        hertz = min(1.0, 0.1 / self._period / 36.0) * np.linspace(20.0, 36.0, n)
+        w = 2 * np.pi * hertz
+        most = np.minimum(_MOST_BUZZ * self._effort, 0.7 * self._rate / w)
+        wanted, links = _YIELDS * self._scale, self._own - self._stated  # which may be wrong
+        amplitude = np.minimum(np.maximum(0.5 * wanted * w * links, 1e-3 * self._effort), most)
+        self._inertia, self._friction, before = np.zeros((3, n))
+        earlier, yielded = np.zeros(n), np.zeros(n, bool)
+        self._stand.retune({"trajectory.effort": _OWN["trajectory.effort"]})
+        for _ in range(_MOST_BUZZES):
+            active = self._inertia == 0.0
+            steps = self._play(motions.buzz(self._rest, amplitude * active, hertz, self._period))
+            fed = steps.feedforward - np.median(steps.feedforward, axis=0)
+            carrier = np.abs(fed) * np.exp(1j * w * steps.times[:, None])
+            sent, got = (np.abs((x * carrier).sum(axis=0)) for x in (fed, steps.v))
+            speed = amplitude * got / np.maximum(sent, 1e-300)
+            # Friction adds to the ratio of torque and speed, but not to that of their changes.
+            done = active & (yielded | (amplitude >= most) & (speed > 0.1 * wanted))
+            slope = (amplitude - earlier) / np.maximum(speed - before, 1e-9)
+            ratio = np.minimum(amplitude / np.maximum(speed, 1e-9), np.where(slope > 0, slope, 1e9))
+            self._inertia[done] = (ratio / w)[done]
+            self._friction[done] = (0.5 * (amplitude - ratio * speed))[done]
+            if self._inertia.all() or (active & ~done & (amplitude >= most)).any():
+                break
+            yielded = speed > wanted
+            growth = np.where(yielded, 1.2, np.where(amplitude < 0.01 * self._effort, 2.0, 1.4))
+            before, earlier, amplitude = speed, amplitude, np.minimum(amplitude * growth, most)
+        if not self._inertia.all():
+            k = int(np.argmax((self._inertia == 0.0) * amplitude / most))
+            raise RobodynError(
+                f"joint {self._arm.names[k]!r} does not move under a torque of {amplitude[k]:.3g}: "
+                "release its brake, check that the commands reach it, or raise limits.effort and "
+                "limits.effort_rate"
+            )
+        # Near a resonance the buzz finds too much inertia, so its gains are capped.
+        self._set_gains(self._inertia, _FIRST_DAMPING * self._effort / self._scale**2)
+        self._mass = self._described + 0.5 * np.diag(np.maximum(self._inertia - self._own, 0.0))
+
+    def sweep(self) -> Measured:
+        """A first, short pass sets the gains and the feedforward for the others."""
+        sample = motions.noise(self._random, (4096, 1), self._period, self._band)
+        quickness = np.diff(sample[:, 0]).std() / self._period
+        most = np.minimum(_MOST_NOISE * self._effort, 0.25 * self._rate / quickness)
+        size = np.minimum(0.3 * _RIPPLE * self._unit * self._inertia * 2 * np.pi * 20.0, most)
+
+        def noisy(share: float, pairs: int) -> list[Steps]:
+            strokes = self._strokes(share * self._unit, motions.SLOW, pairs, size)
+            ripple = np.median([ripple_of(stroke) for stroke in strokes], axis=0)
+            size[:] = np.minimum(size * np.clip(_RIPPLE * self._unit / ripple, 0.5, 3.0), most)
+            return strokes
+
+        first = noisy(_FIRST_SHARE, 2)
+        inertias = response_of(first, self._period, self._band).inertias
+        self._set_gains(np.minimum(inertias, 2.0 * self._inertia), np.inf)
+        links = self._own - self._stated
+        rotors = np.minimum(inertias, np.maximum(self._inertia, inertias) - 0.5 * links)
+        self._mass = self._described + np.diag(np.maximum(rotors, 0.0) - self._stated)
+        slow = noisy(1.0, 4)
+        fast = self._strokes(self._unit, motions.FAST, 3, 0.0 * size)
+        slow += noisy(1.0, 6)
+        self._go(self._start)
+        return Measured(self._pose, self._period, self._band, slow, fast, self._travel)
+
+    def _set_gains(self, inertia: Array, most: Array | float) -> None:
+        lag = max(self._stand.settings.delay + 0.5 * self._period, _LEAST_LAG)
+        damping = np.minimum(_DAMPING * inertia / lag, most)
+        stiffness = damping * min(_CORNER, 0.2 / lag)
+        self._stand.retune({**_OWN, "gains.stiffness": stiffness, "gains.damping": damping})
+
+    def _strokes(self, unit: Array, speed: float, pairs: int, noise: Array) -> list[Steps]:
+        self._go(self._middle - motions.REACH * unit)
+        axis = motions.strokes(speed, pairs, self._period)
+        x, v, a = (np.outer(column, unit) for column in axis[1:])
+        efforts = a @ self._mass + self._friction * np.clip(10 * axis.v[:, None] / speed, -1, 1)
+        efforts += noise * motions.noise(self._random, x.shape, self._period, self._band)
+        efforts[-1] = v[-1] = a[-1] = 0.0
+        steps = self._play(Waypoints(axis.times, self._middle + x, v, a, efforts))
+        self._rest, strokes = steps.q_wanted[-1], steady_strokes(steps, self._period)
+        if len(strokes) <= pairs:
+            raise RobodynError(
+                f"only {len(strokes)} of {2 * pairs} strokes came without gaps in the states: the "
+                "machine or the network is too busy"
+            )
+        up, down = (
+            [x.command.mean(0) for x in strokes if way * x.v_wanted[0, 0] > 0] for way in (1, -1)
+        )
+        # Rather too little than too much, which would drive a joint ahead of its reference.
+        if speed == motions.SLOW:
+            self._friction = 0.4 * np.maximum(np.mean(up, axis=0) - np.mean(down, axis=0), 0.0)
+        return strokes
+
+    def _go(self, goal: Array) -> None:
+        slowest = np.abs(goal - self._rest) / (motions.SLOW * self._unit)
+        if slowest.max() < 1e-3:
+            return
+        times = np.linspace(0.0, 0.2 + 1.5 * slowest.max(), 41)[1:]
+        q, v, a = Spline.move(State.at_rest(self._rest), goal, 0.0, times[-1]).state(times)
+        efforts = a @ self._mass + self._friction * np.sign(v.round(9))
+        self._rest = self._play(Waypoints(times, q, v, a, efforts)).q_wanted[-1]
+
+    def _play(self, motion: Waypoints) -> Steps:
+        room = TRAVEL * self._scale
+        steps = self._stand.play(motion, self._start - room, self._start + room)
+        self._travel = np.maximum(self._travel, np.abs(steps.q - self._start).max(axis=0))
+        return steps
+
+    def _require_still(self, still: Steps) -> None:
+        if np.ptp(still.q_wanted, axis=0).any():
+            raise ArgumentError("the arm is on its way to a goal: let it come to rest first")
+        off = np.abs(self._start - self._rest)
+        k = int((off / self._scale).argmax())
+        if off[k] > _SAG * self._scale[k]:
+            raise ArgumentError(
+                f"joint {self._arm.names[k]!r} rests {off[k]:.3g} from its reference, and tuning "
+                f"allows {_SAG * self._scale[k]:g}: check payload.mass and the file's masses"
+            )
