@@ -20,9 +20,9 @@
     robot_adds_gravity: true
     friction: {coulomb: 0.0, viscous: 0.0}
     output: float64_array
+    elastic_joints: true
     # MuJoCo Menagerie's, identified on an FR3 under torque control. Franka's figures for the bare
-    # rotors are 2.4 to 3.1 times these. Too little leaves the loop underdamped and soft, and too
-    # much makes the wrist buzz.
+    # rotors are 2.4 to 3.1 times these. `robodyn tune` measures your arm's.
     armature: [0.195, 0.195, 0.195, 0.195, 0.074, 0.074, 0.074]
     # For the arm's own estimate, which is free of the weight that it knows of:
     #   wrench:=franka_robot_state_broadcaster/external_wrench_in_stiffness_frame

@@ -17,8 +17,9 @@
     robot_adds_gravity: true
     friction: {coulomb: 0.0, viscous: 0.0}
     output: float64_array
-    # Not measured: MuJoCo Menagerie's round figure, so state a better one if you have it. Too
-    # little leaves the loop underdamped and soft, and too much makes the wrist buzz.
+    elastic_joints: true
+    # Not measured: MuJoCo Menagerie's round figure, which leaves the arm soft until `robodyn tune`
+    # has measured it.
     armature: 0.1
     sensor:
       # The arm takes the payload that it knows of off its wrench. See docs/contact.md.

@@ -33,6 +33,16 @@ def shared_robots():
     return SHARED_ROBOTS
 
 
+@pytest.fixture
+def geared(name, request):
+    """The simulated arm with gears that the test's parameter `name` names."""
+    from benchmarks import geared_arms  # after pytest_configure has set the environment
+
+    if name in ("panda", "ur5e"):
+        return geared_arms.bundled(name)
+    return geared_arms.published(name, request.getfixturevalue("shared_robots"))
+
+
 @pytest.fixture(params=["llvm", "python"])
 def backend(request, monkeypatch):
     monkeypatch.setenv("ROBODYN_BACKEND", request.param)

@@ -76,7 +76,10 @@ class Guide:
         live=True,
     )
     friction: float = parameter(
-        0.7, Number(0, 1), "The share of friction.* that is compensated.", live=True
+        0.7,
+        Number(0, 1),
+        "The share of friction.* that is compensated while the world moves a joint.",
+        live=True,
     )
     margin: PerJoint = parameter(
         None,
@@ -131,8 +134,9 @@ class Observer:
     )
     torque: str = parameter(
         "command",
-        Choice("command", "effort"),
-        "What it takes as the joints' torque. The states' effort must include gravity.",
+        Choice("command", "effort", "sensor"),
+        "What it takes as the joints' torque: the command, or the states' effort as the motor's or "
+        "as that of a sensor behind the gear. The effort must include gravity.",
     )
 
 

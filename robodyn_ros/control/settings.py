@@ -258,6 +258,13 @@ class ControllerSettings(RobotSettings):
         "From a measurement until its torque acts, in s. It bounds the default bandwidth.",
         live=True,
     )
+    elastic_joints: bool = parameter(
+        False,
+        Flag(),
+        "Whether the joints have gears. The gains are then bounded by armature and delay, and the "
+        "soft modes work harder against friction.",
+        live=True,
+    )
     wrench_timeout: float = parameter(
         0.5, Number(0.01, 60), "A target wrench starts to fade after this long, in s.", live=True
     )

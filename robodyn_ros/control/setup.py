@@ -121,7 +121,7 @@ def _require_possible(arm: Arm, settings: ControllerSettings) -> None:
         }
         for words in filter(needs.get, needs):
             raise ArgumentError(f"{words} needs torque control, and output is {settings.output}")
-        if settings.collision.reaction != "none" and settings.observer.torque != "effort":
+        if settings.collision.reaction != "none" and settings.observer.torque == "command":
             raise ArgumentError(f"with {settings.output}, collisions need observer.torque: effort")
     for name in ("frame", "point"):
         if link := getattr(settings.sensor, name):
@@ -158,6 +158,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
         law=Law.OWN if own else Law[settings.mode.upper()],
         bandwidth=gains.bandwidth or 0.0,
         delay=settings.delay,
+        elastic=settings.elastic_joints,
         damping_ratio=gains.damping_ratio,
         integral=gains.integral,
         feedforward=settings.feedforward,
@@ -170,7 +171,8 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
         guards=settings.collision.reaction != "none",
         yields=settings.collision.reaction == "yield",
         observer_bandwidth=settings.observer.bandwidth,
-        uses_efforts=settings.observer.torque == "effort",
+        uses_efforts=settings.observer.torque != "command",
+        torque_sensors=settings.observer.torque == "sensor",
         uses_sensor=settings.sensor.use,
         sensor_timeout=settings.sensor.timeout,
         guide_friction=settings.guide.friction,
@@ -224,6 +226,7 @@ def _fill_joints(record: Any, arm: Arm, settings: ControllerSettings) -> None:
         integral_limit=gains.integral_limit * effort * (gains.integral > 0),
         viscous=viscous,
         coulomb=coulomb,
+        breakaway=each("friction.breakaway", settings.friction.breakaway, 1.0),
         effort=effort,
         effort_rate=effort_rates(arm, settings),
         velocity=limits.velocity,

@@ -22,7 +22,7 @@ from .step.settings import controller_sizes
 from .targets import Tally
 
 _WORDS = {
-    Cause.TRACKING_ERROR: "{joint} has a tracking error of {value:.3g}",
+    Cause.TRACKING_ERROR: "{joint} has a tracking error of {value:.3g}{untuned}",
     Cause.SATURATED: "{joint} has been at its effort limit too long: it is blocked or overloaded",
     Cause.SPEEDING: "{joint} is over its velocity limit, at {value:.3g}",
     Cause.OUT_OF_RANGE: "{joint} is past its position limit, at {value:.4g}",
@@ -35,8 +35,8 @@ _WORDS = {
     Cause.PULLED: "the measured force is opposite to the target: sensor.sign is likely wrong, or "
     "the sensor needs ~/tare",
     Cause.FORCE_TOO_HIGH: "the force on the tool is {value:.3g} N, over hybrid.max_force",
-    Cause.OSCILLATING: "{joint} oscillates at {value:.3g} Hz, so its gains have backed off: check "
-    "armature and delay, or lower gains.bandwidth",
+    Cause.OSCILLATING: "{joint} oscillates at {value:.3g} Hz, so its gains have backed off: "
+    "measure armature and delay with `robodyn tune`, or lower gains.bandwidth",
     Cause.TORQUE_NOT_FINITE: "the control law gave a torque that is not finite",
     Cause.WRONG_GRAVITY: "feedback {weight}, so robot_adds_gravity is likely wrong: it is {adds}",
     Cause.OWN_LAW: "{reply.own_law}",
@@ -72,6 +72,7 @@ _WORDS = {
     Cause.MODE_CHANGED: "the mode was changed",
     Cause.WITHDRAWN: "another controller has the arm",
 }
+_UNTUNED = ". No armature is stated: if the joints are geared, run `robodyn tune`"
 _PHASES = {Mode.ACTIVE: "active", Mode.STOPPING: "stopping"}
 _STOP_SAMPLES = np.linspace(0.0, 1.0, 65)[:, None]
 
@@ -290,6 +291,7 @@ class Status:
             value=event["value"],
             weight="carries all of the arm's weight" if adds else "pushes down by its whole weight",
             adds=str(adds).lower(),
+            untuned="" if any(self._arm.model.armature) else _UNTUNED,
             holder="the robot stops" if franka else "the node holds",
             keeps="stops" if franka else "holds",
             settings=self._settings,

@@ -83,7 +83,7 @@ def plugin_files(arm: Arm, settings: ControllerSettings, package: str) -> dict[s
         "COMMANDS": shared.COMMANDS,
         "HOST_BYTE": shared.HOST_BYTE,
         "NODE_BYTE": shared.NODE_BYTE,
-        "USES_EFFORTS": int(settings.observer.torque == "effort"),
+        "USES_EFFORTS": int(settings.observer.torque != "command"),
     }
     glue = "CMakeLists.txt.in", "package.xml.in", "plugin.xml", "plugin.cpp"
     return _filled(

@@ -32,7 +32,7 @@ def armature_warning(in_file: Mapping[str, float]) -> str:
     if not in_file:
         return (
             f"no armature is stated. {risk} Set the parameter armature to each rotor's inertia "
-            "times its gear ratio squared, or measure it with `robodyn identify`."
+            "times its gear ratio squared, or measure it with `robodyn tune`."
         )
     values = ", ".join(f"{joint} {value:.6g}" for joint, value in in_file.items())
     return (

@@ -97,7 +97,8 @@ def with_rotors(model: Model, joints: tuple[int, ...]) -> Model:
 def gearing_of(arm: Arm, settings: SimulatorSettings, q: Array) -> Gearing:
     gears, friction = settings.gears, settings.friction
     breakaway = arm.per_velocity("friction.breakaway", friction.breakaway, 1.0)
-    joints, springs = (), ()
+    joints: tuple[int, ...] = ()
+    springs: tuple[Spring, ...] = ()
     if gears.stiffness is not None:
         breakaway = np.concatenate([breakaway, breakaway[arm.v_indices]])
         stiffness = arm.per_joint("gears.stiffness", gears.stiffness, 0.0)
@@ -126,10 +127,10 @@ def _mobility(arm: Arm, poses: Array) -> Array:
     if not armature[at].all():
         name = arm.names[int(armature[at].argmin())]
         raise ArgumentError(
-            f"gears.stiffness needs a rotor on each joint, and the armature of {name!r} is 0: set it"
+            f"gears.stiffness needs a rotor on each joint, and {name!r} has none: set armature"
         )
     armature[at], rotors = 0.0, armature[at]
     links = arm.robot.with_armature(armature)
     links._compiled.require_mass()
-    mobility: Array = np.linalg.inv(links.mass_matrix(poses))[:, at][:, :, at]
-    return mobility + np.diag(1.0 / rotors)
+    free = np.linalg.inv(links.mass_matrix(poses))[:, at][:, :, at]
+    return np.asarray(free + np.diag(1.0 / rotors))

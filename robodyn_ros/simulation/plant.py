@@ -221,10 +221,11 @@ class Plant:
         return engine.q, engine.v
 
     def _count(self) -> Array:
-        return np.round(self._encoders()[0][self._q_at] / self._step_size) * self._step_size
+        counts = np.round(self._encoders()[0][self._q_at] / self._step_size)
+        return np.asarray(counts * self._step_size)
 
     def _lagged(self, tau: Array, braked: Flags) -> Array:
-        """The mean of a first-order lag over this step. It carries the weight when a brake opens."""
+        """The mean of a first-order lag over this step. A brake opens with the torque there."""
         span = self.dt / self._settings.torque_lag
         gap = np.where(braked, 0.0, self._lagging - tau)
         self._lagging = tau + gap * math.exp(-span)

@@ -138,7 +138,7 @@ def test_a_panda_with_rotors_moves_as_in_mujoco(backlash, damping):
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ({"gears.stiffness": 1e3}, "the armature of 'axle' is 0"),
+        ({"gears.stiffness": 1e3}, "'axle' has none"),
         ({"gears.backlash": 1e-3}, "set gears.stiffness too"),
         (GEARED | {"integrator": "euler"}, "use rk4"),
         (GEARED | {"gears.stiffness": 1e9, "rate": 100}, "the limit is 200"),

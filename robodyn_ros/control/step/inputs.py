@@ -8,16 +8,18 @@ from typing import NamedTuple
 from ...dynamics.driven import Driven
 from ...model import Link, Model
 from ...parameters.residual import MOST_TORQUE, network
-from ...scalar import Scalar, Scalars, clip, differs, equals, less, minimum
+from ...scalar import Scalar, Scalars, clip, differs, either, equals, less, minimum, only_if
 from ...spatial import Force, Motion, Transform
 from .codes import Law
 from .context import Context, bandwidth_of, safe_bandwidth
 from .measurement import SMOOTHING
 from .records import Joint
 from .reference import Sample, reference_at
+from .rotors import most_damping
 from .settings import JointSettings, Settings, Structure
 
-_CREEP = 1e-3  # rad/s of the reference at which friction is fully compensated
+CREEP = 1e-3  # rad/s of the reference at which friction is fully compensated
+_STICKING = 0.01  # rad/s at which half of the stiction is left
 _FASTEST_MODE = 70.0  # rad/s. Only light modes get there, and they need little torque.
 _FADE_TIME = 0.2  # s, of a target wrench
 
@@ -25,6 +27,7 @@ _FADE_TIME = 0.2  # s, of a target wrench
 class Timing(NamedTuple):
     dt: Scalar
     period: Scalar
+    lag: Scalar  # the delay and half a period
     bandwidth: Scalar
     fastest: Scalar  # the highest natural frequency that the loop can give the tool
     velocity_age: Scalar  # of an estimated velocity, which is compared with the reference of then
@@ -43,12 +46,14 @@ class StepInputs:
     joints: Sequence[JointSettings]
     state: Sequence[Joint]
     posture: Scalars  # the whole robot's q
+    q: Scalars  # measured, or the friction observer's
     v: Scalars
     timing: Timing
     now: Sample
     ahead: Sample
     push_in_root: Force  # the two parts of the target wrench
     push_in_tool: Force
+    bounded: Scalar  # a flag: the gains are, by the rotors
 
     @property
     def each(self) -> range:
@@ -57,10 +62,6 @@ class StepInputs:
     @property
     def rest(self) -> Scalars:
         return [0.0] * len(self.joints)
-
-    @cached_property
-    def q(self) -> Scalars:
-        return [self.posture[self.model.q_indices[i][0]] for i in self.structure.joints]
 
     @cached_property
     def v_wanted(self) -> Scalars:
@@ -91,10 +92,34 @@ class StepInputs:
     def mass(self) -> Sequence[Scalars]:
         return self.soon.mass_matrix()
 
+    @property
+    def armature(self) -> Scalars:
+        return [self.model.bodies[i].armature[0] for i in self.structure.joints]
+
+    @property
+    def most_damping(self) -> Scalars:
+        pairs = zip(self.structure.joints, self.joints, strict=True)
+        return [most_damping(self.model.bodies[i], x.effort, self.timing.lag) for i, x in pairs]
+
+    def bearable(self, bandwidth: Scalar) -> Scalars:
+        """As much of it as each rotor bears, if its joint alone is damped critically."""
+
+        def bounded() -> Scalars:
+            M, most = self.soon.mass_matrix(), self.most_damping
+            return [minimum(bandwidth, 0.5 * most[k] / (M[k][k] + 1e-12)) for k in self.each]
+
+        return only_if(self.bounded, bounded, [bandwidth] * len(self.joints))
+
+    def stiction(self, k: int) -> Scalar:
+        """What a joint at the reference's speed needs beyond its sliding friction."""
+        joint, v = self.joints[k], self.ahead.v[k]
+        excess = (joint.breakaway - 1.0) * joint.coulomb * clip(v / CREEP, -1.0, 1.0)
+        return excess * _STICKING**2 / (_STICKING**2 + v * v)
+
     @cached_property
     def friction(self) -> Scalars:
         """At the reference, with what the residual network has learnt."""
-        friction = list(self.friction_at(self.ahead.v, _CREEP))
+        friction = list(self.friction_at(self.ahead.v, CREEP))
         for k in self.each if self.structure.residual else ():
             learnt = network(
                 self.joints[k].network, (self.ahead.v[k], self.ahead.q[k], self.gravity[k])
@@ -143,6 +168,10 @@ class StepInputs:
         return Driven(self.model, self.structure.joints, self.posture, q)
 
 
+def lag_of(c: Context) -> Scalar:
+    return c.settings.delay + 0.5 * c.state.stream.period
+
+
 def inputs_of(c: Context) -> StepInputs:
     state, settings, stream, reference = c.state, c.settings, c.state.stream, c.state.reference
     ahead = reference_at(c, reference.soon, stream.time + 0.5 * stream.period)[0]
@@ -155,6 +184,7 @@ def inputs_of(c: Context) -> StepInputs:
     timing = Timing(
         dt=minimum(stream.unstepped, 1.0),
         period=period,
+        lag=lag_of(c),
         bandwidth=bandwidth_of(settings.bandwidth, period, settings.delay),
         fastest=minimum(_FASTEST_MODE, safe_bandwidth(period, settings.delay)),
         velocity_age=stream.estimated * (SMOOTHING + 0.5 * period),
@@ -162,5 +192,11 @@ def inputs_of(c: Context) -> StepInputs:
         alarmed=state.alarmed,
         observing=state.stepping * equals(state.joins, 0.0),
     )
-    parts = c.model, c.structure, settings, settings.joints, state.joints, stream.posture, stream.v
-    return StepInputs(*parts, timing, now, ahead, Force.of(wrench[:6]), Force.of(wrench[6:]))
+    bounded = either(settings.elastic, less(0.0, state.oscillation.cause))
+    rotors = [joint.rotor for joint in state.joints]
+    q = [x + rotor.lead for x, rotor in zip(stream.q, rotors, strict=True)]
+    v = [x + rotor.lead_rate for x, rotor in zip(stream.v, rotors, strict=True)]
+    parts = c.model, c.structure, settings, settings.joints, state.joints, stream.posture, q, v
+    return StepInputs(
+        *parts, timing, now, ahead, Force.of(wrench[:6]), Force.of(wrench[6:]), bounded
+    )

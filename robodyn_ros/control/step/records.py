@@ -203,8 +203,20 @@ class LawOutput(Record):
     swing: Scalar  # the torque that is watched for oscillation
 
 
+class Rotor(Record):
+    """See friction.py."""
+
+    spare: Scalar  # the torque that has built up against stiction
+    observed: Scalar  # a flag
+    velocity: Scalar  # of the simulated rotor
+    lead: Scalar  # that it has over the real one
+    lead_rate: Scalar
+    pull: Scalar  # the torque between the two
+
+
 class Joint(Record):
     law: LawOutput
+    rotor: Rotor
     swing: Swing
     holding: Scalar  # the command for gravity alone
     wanted: Scalar  # the command before its limits
@@ -221,6 +233,7 @@ class Joint(Record):
     integral_backoff: Scalar
     applied: Scalar  # the command with what the robot adds
     momentum: Scalar
+    velocity: Scalar  # at that momentum
     drift: Scalar  # the rate of the momentum without any torque
     external: Scalar  # the observer's estimate of the world's torque
     lower: Scalar  # the limits, widened to where the joint was when the hold began
@@ -306,6 +319,7 @@ class Controller(Record):
     commanded: Scalar  # a flag: there has been a command
     releasing: Scalar  # a flag: the command is on its way to gravity alone
     stepping: Scalar  # a flag: the law is to answer the present state
+    observes_friction: Scalar  # a flag
     senses: Scalar  # a flag: only the sensor is to follow it
     restarts: Scalar  # a flag: the watchdogs begin anew
     turned: Scalar  # a flag: in the last step, the reference's acceleration changed its sign

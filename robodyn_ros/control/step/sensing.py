@@ -30,6 +30,11 @@ def hear_wrench(c: Context) -> None:
     sensor.in_use = where(sensor.trouble, 0.0, wanted)
 
 
+def has_efforts(c: Context) -> Scalar:
+    inputs = c.state.inputs
+    return c.settings.uses_efforts * inputs.has_efforts * every(map(sound, inputs.efforts))
+
+
 def observe(c: Context, s: StepInputs) -> None:
     """The momentum observer (De Luca and Mattone 2005): p' = tau + C' v - g - friction + external.
 
@@ -38,16 +43,17 @@ def observe(c: Context, s: StepInputs) -> None:
     momenta, gradient = s.here.kinetic_gradients(s.v)
     friction, dt, w = s.friction_at(s.v, _CREEP), s.timing.dt, s.settings.observer_bandwidth
     gain, inputs = s.timing.observing * w / (1.0 + w * dt), c.state.inputs
-    measured = c.settings.uses_efforts * inputs.has_efforts * every(map(sound, inputs.efforts))
-    inputs.has_efforts = 0.0
-    for k, joint in enumerate(s.state):
+    measured, inputs.has_efforts = has_efforts(c), 0.0
+    behind = measured * c.settings.torque_sensors  # which feel neither friction nor the rotor
+    for k, (joint, rotor) in enumerate(zip(s.state, s.armature, strict=True)):
         drift, applied = (
-            gradient[k] - friction[k],
+            gradient[k] - (1.0 - behind) * friction[k],
             where(measured, inputs.efforts[k], joint.applied),
         )
         expected = applied - joint.gravity + 0.5 * (drift + joint.drift) + joint.external
-        joint.external += gain * (momenta[k] - joint.momentum - dt * expected)
-        joint.momentum, joint.drift = momenta[k], drift
+        change = momenta[k] - joint.momentum - behind * rotor * (s.v[k] - joint.velocity)
+        joint.external += gain * (change - dt * expected)
+        joint.momentum, joint.drift, joint.velocity = momenta[k], drift, s.v[k]
 
 
 def sense(c: Context, s: StepInputs) -> None:

@@ -45,6 +45,7 @@ class JointSettings(Record):
     integral_limit: Scalar
     viscous: Scalar
     coulomb: Scalar
+    breakaway: Scalar
     effort: Scalar
     effort_rate: Scalar
     velocity: Scalar
@@ -84,6 +85,7 @@ class Settings(Record):
     law: Scalar
     bandwidth: Scalar  # zero: from the period and the delay
     delay: Scalar
+    elastic: Scalar  # a flag
     damping_ratio: Scalar
     integral: Scalar
     feedforward: Scalar  # a flag
@@ -97,6 +99,7 @@ class Settings(Record):
     yields: Scalar  # a flag: in which the arm floats
     observer_bandwidth: Scalar
     uses_efforts: Scalar  # a flag: the observer takes those of the states
+    torque_sensors: Scalar  # a flag: which are behind the gears
     uses_sensor: Scalar  # a flag
     sensor_timeout: Scalar
     guide_friction: Scalar

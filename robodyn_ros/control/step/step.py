@@ -11,6 +11,7 @@ from .braking import brake
 from .codes import Activation, Cause, Law, Mode, StateQuality, Stop
 from .context import Context, Join, bandwidth_of, note
 from .faults import check_gravity, stop_for, watch_arm, watch_clock
+from .friction import observe_friction
 from .inputs import StepInputs, inputs_of
 from .laws.cartesian import comply
 from .laws.guide import float_freely, record_path
@@ -134,6 +135,7 @@ def _choose_law(c: Context) -> None:
 
 
 def _command(c: Context) -> None:
+    observe_friction(c)
     state, s = c.state, inputs_of(c)
     observe(c, s)
     sense(c, s)
@@ -176,7 +178,7 @@ def _apply_law(c: Context, s: StepInputs) -> None:
 def _recover(c: Context) -> None:
     """The last command stays, and whatever may hold a NaN is forgotten."""
     state = c.state
-    clear(state.sensing, *(joint.swing for joint in state.joints))
+    clear(state.sensing, *(x for joint in state.joints for x in (joint.swing, joint.rotor)))
     for joint in state.joints:
         joint.external = joint.momentum = joint.drift = joint.integral_backoff = joint.integral = (
             0.0

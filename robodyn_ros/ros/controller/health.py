@@ -18,7 +18,7 @@ _MEMORY = 2.0  # s for which a passing trouble stays a warning
 _SETTLED = 40  # states after which the measured rate is trusted
 _NO_ARMATURE = (
     "no armature is stated, so the gains know nothing of the rotors, and a real wrist will be soft "
-    "and swing: set armature to each rotor's inertia times its gear ratio squared"
+    "and swing: measure armature with `robodyn tune`"
 )
 
 

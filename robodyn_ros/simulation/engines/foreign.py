@@ -26,8 +26,12 @@ _ENTRIES = [(f"i{'xyz'[r]}{'xyz'[c]}", r, c) for r in range(3) for c in range(r,
 def refuse_lacking(world: World, wishes: Mapping[str, object]) -> None:
     """`wishes` has words for each option that the engine lacks, and whether it is asked for."""
     kinds = {f"{b.joint.name} joints ({b.name})": b.joint.nq > 1 for b in world.arm.model.bodies}
-    neither = {"closed loops": world.arm.model.closures, "inertias": world.settings.inertias}
-    neither |= {"gears.*": world.gearing.springs, "friction.breakaway": world.gearing.breakaway}
+    neither = {
+        "closed loops": world.arm.model.closures,
+        "inertias": world.settings.inertias,
+        "gears.*": world.gearing.springs,
+        "friction.breakaway": world.gearing.breakaway,
+    }
     for words, wanted in {**kinds, **neither, **wishes}.items():
         if wanted:
             raise ArgumentError(f"engine {world.settings.engine} does not offer {words}")

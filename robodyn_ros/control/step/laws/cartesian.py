@@ -12,12 +12,13 @@ from ....scalar import Scalars, dot, less, maximum, minimum, sqrt, subroutine, w
 from ....spatial import Force, Matrix, Motion, Vector, rotation
 from ....spatial.modes import Modes, modes_of
 from ..codes import Cause
+from ..friction import compensation
 from ..inputs import StepInputs
 from ..records import Yielding
 from ..settings import ToolSettings
 from .force import length, press, shortened
 from .guide import soft_limits
-from .springs import LEAST_DAMPING, spring_and_damper
+from .springs import LEAST_DAMPING, Rotors, spring_and_damper
 
 _HEAVIEST = 50.0  # times the arm's mass: a direction of more inertia counts as singular
 _POSTURE_ERROR = 0.25  # rad or m, beyond which the posture pulls no harder
@@ -53,8 +54,9 @@ def comply(s: StepInputs, tool: ToolSettings, wrench: Scalars, memory: Yielding)
         Motion(shortened(pressed.error, tool.max_shift), shortened(turn, tool.max_turn)),
         across(V_ref) - V,
     )
+    rotors, ratio = Rotors(s.bounded, s.jacobian, s.most_damping), tool.damping_ratio
     restoring, memory.stretch = spring_and_damper(
-        modes, s.mobility, axes, stiffness, tool.damping_ratio, s.timing, errors, memory.stretch
+        modes, s.mobility, axes, stiffness, ratio, s.timing, errors, memory.stretch, rotors
     )
 
     a0 = _posture(s, tool)
@@ -71,7 +73,7 @@ def comply(s: StepInputs, tool: ToolSettings, wrench: Scalars, memory: Yielding)
     pushing = s.torque_of(Force(unregulated + pressed.force, target.angular))
     damped = [a0[k] + LEAST_DAMPING * (s.v_wanted[k] - s.v[k]) for k in s.each]
     moving = s.soon.inverse_dynamics(v_soon, damped, gravity=False)
-    parts = moving, s.torque_of(inertial), s.friction, s.ahead.effort
+    parts = moving, s.torque_of(inertial), compensation(s), s.ahead.effort
     feedforward = [sum(terms) for terms in zip(*parts, pushing, strict=True)]
     s.put(feedforward, s.torque_of(restoring), pushing)
 
@@ -85,13 +87,13 @@ def comply(s: StepInputs, tool: ToolSettings, wrench: Scalars, memory: Yielding)
 
 def _posture(s: StepInputs, tool: ToolSettings) -> Scalars:
     """Toward the posture, or else the reference, and away from the limits that it keeps from."""
-    w, following = tool.posture_bandwidth, 1.0 - tool.has_posture
+    following = 1.0 - tool.has_posture
     below = [maximum(s.state[k].soft_lower - s.now.q[k], 0.0) for k in s.each]
     above = [maximum(s.now.q[k] - s.state[k].soft_upper, 0.0) for k in s.each]
     a = soft_limits(s, _LIMIT_BANDWIDTH * s.timing.bandwidth, below, above)
     errors = [where(tool.has_posture, s.joints[k].posture, s.now.q[k]) - s.q[k] for k in s.each]
     share = minimum(_POSTURE_ERROR / sqrt(dot(errors, errors) + 1e-30), 1.0)
-    for k, error in enumerate(errors):
+    for k, (error, w) in enumerate(zip(errors, s.bearable(tool.posture_bandwidth), strict=True)):
         pull = w * share * error
         a[k] += following * s.ahead.a[k] + w * (pull + 2.0 * (following * s.v_wanted[k] - s.v[k]))
     return a

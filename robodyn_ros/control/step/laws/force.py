@@ -8,7 +8,7 @@ surface the force builds up gently, and neither depends on the sensor or on dete
 from typing import NamedTuple
 
 from ....scalar import Scalar, clip, dot, less, magnitude, maximum, minimum, sqrt, where
-from ....spatial import Vector
+from ....spatial import Force, Vector
 from ..codes import Cause
 from ..faults import timer
 from ..inputs import StepInputs
@@ -35,6 +35,13 @@ def length(x: Vector) -> Scalar:
 
 def shortened(x: Vector, most: Scalar) -> Vector:
     return x * minimum(most / length(x), 1.0)
+
+
+def _against_friction(s: StepInputs, n: Vector) -> Scalar:
+    """About twice the force along `n` that makes geared joints slide."""
+    levers = s.torque_of(Force(n))
+    work = sum(joint.coulomb * magnitude(x) for joint, x in zip(s.joints, levers, strict=True))
+    return s.settings.elastic * 2.0 * work / (dot(levers, levers) + 1e-3)
 
 
 def press(
@@ -71,7 +78,7 @@ def press(
     wanted = target + memory.correction
     force = active * clip(clip(wanted, least, most), -tool.max_force, tool.max_force)
 
-    miss, bound = target - measured, maximum(target, _MOST_CORRECTION)
+    miss, bound = target - measured, maximum(target, _MOST_CORRECTION) + _against_friction(s, n)
     rate = minimum(tool.force_bandwidth, minimum(0.8 * w, 0.3 * s.timing.fastest))
     change = where(less(0.0, (wanted - force) * miss), 0.0, dt * rate * miss)
     correction = active * clip(memory.correction + change, -bound, bound)

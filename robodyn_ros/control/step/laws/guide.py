@@ -11,6 +11,7 @@ from ....scalar import (
     minimum,
     nearest_integer,
     when,
+    where,
 )
 from ....spatial.factorisation import Factorisation
 from ..context import Context
@@ -25,14 +26,16 @@ _ONSET = 0.2  # of a soft limit's margin, in which its damping builds up
 
 
 def float_freely(s: StepInputs) -> None:
-    w, friction = s.timing.bandwidth, s.friction_at(s.v, _CREEP)
-    a = soft_limits(s, w, s.rest, s.rest)
-    for k, joint in enumerate(s.joints):
+    a = soft_limits(s, s.timing.bandwidth, s.rest, s.rest)
+    for k, (joint, w) in enumerate(zip(s.joints, s.bearable(s.timing.bandwidth), strict=True)):
         a[k] -= w * (
             s.v[k] - clip(s.v[k], -_FREE_SPEED * joint.velocity, _FREE_SPEED * joint.velocity)
         )
     damping = _damping(s)
-    feedforward = [s.settings.guide_friction * x for x in friction]
+    feedforward = [
+        where(joint.rotor.observed, joint.rotor.pull, s.settings.guide_friction * x)
+        for joint, x in zip(s.state, s.friction_at(s.v, _CREEP), strict=True)
+    ]
     s.put(feedforward, [dot(s.mass[k], a) - damping[k] for k in s.each], s.rest)
 
 
@@ -50,10 +53,10 @@ def record_path(c: Context) -> None:
         state.guided_rows, state.guided_time = state.guided_rows + 1.0, time
 
 
-def soft_limits(s: StepInputs, w: Scalar, below: Scalars, above: Scalars) -> list[Scalar]:
+def soft_limits(s: StepInputs, bandwidth: Scalar, below: Scalars, above: Scalars) -> list[Scalar]:
     """The acceleration that keeps each joint from its limits, which `below` and `above` widen."""
     a = []
-    for k, (joint, old) in enumerate(zip(s.joints, s.state, strict=True)):
+    for k, (joint, old, w) in enumerate(zip(s.joints, s.state, s.bearable(bandwidth), strict=True)):
         depth = s.q[k] - clip(s.q[k], old.soft_lower - below[k], old.soft_upper + above[k])
         engaged = minimum(magnitude(depth) / (_ONSET * joint.margin), 1.0)
         a.append(-w * (w * depth + 2.0 * engaged * s.v[k]))
@@ -64,7 +67,11 @@ def _damping(s: StepInputs) -> Scalars:
     """D v, in series with the most that the loop can give an inertia: (D⁻¹ + (c M)⁻¹)⁻¹ v."""
     most = [[1.5 * s.timing.fastest * x for x in row] for row in s.mass]
     both = [list(row) for row in most]
-    for k, joint in enumerate(s.joints):
-        both[k][k] += joint.guide_damping + 1e-12
+    given = [
+        joint.guide_damping / (1.0 + s.bounded * joint.guide_damping / bound)
+        for joint, bound in zip(s.joints, s.most_damping, strict=True)
+    ]
+    for k, damping in enumerate(given):
+        both[k][k] += damping + 1e-12
     rates = Factorisation(both).solve([dot(row, s.v) for row in most])
-    return [joint.guide_damping * x for joint, x in zip(s.joints, rates, strict=True)]
+    return [damping * x for damping, x in zip(given, rates, strict=True)]
