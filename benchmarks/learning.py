@@ -1,10 +1,11 @@
 """Identification on logs that Pinocchio makes, and whether learnt seeds help IK."""
 
+import os
+import struct
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
 from timeit import repeat
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 import robodyn_ros as rd
 from robodyn_ros.demos.steps import move
 from robodyn_ros.description import BUNDLED
+from robodyn_ros.logs.bag import STATE, TYPES, WRENCH
+from robodyn_ros.logs.bag_writer import BagWriter
 from robodyn_ros.parameters.files import values_for
 from robodyn_ros.rig import LocalRig
 
@@ -24,8 +27,8 @@ _STRIBECK, _QUADRATIC = 0.4, 0.3
 
 
 def _identify(log: str, name: str, *flags: str) -> tuple[dict[str, object], float, float]:
-    """The parameters, and the command's time in s and memory in MB."""
-    out, start = Path(log).with_suffix(".yaml"), perf_counter()
+    """The parameters, and the command's CPU time in s and memory in MB."""
+    out, start = Path(log).with_suffix(".yaml"), os.times()
     words = ["identify", log, "--urdf", name, "--out", out, "--force", *flags]
     code = (
         "from robodyn_ros.cli.main import main; exit(main() or print(*open('/proc/self/status')))"
@@ -34,17 +37,41 @@ def _identify(log: str, name: str, *flags: str) -> tuple[dict[str, object], floa
         [sys.executable, "-c", code, *words], capture_output=True, text=True, check=True
     )
     peak = int(done.stdout.partition("VmHWM:")[2].split()[0]) / 1024
-    return values_for("/robodyn_controller", out), perf_counter() - start, peak
+    return values_for("/robodyn_controller", out), sum(os.times()[2:4]) - sum(start[2:4]), peak
 
 
-def _accuracy(folder: str, name: str, minutes: int) -> list[str]:
-    log = logs.write_csv(
-        f"{folder}/log.csv", *logs.pinocchio_log(name, np.arange(60_000 * minutes) * 1e-3)
-    )
+def _bag(folder: str, names: list[str], *numbers: np.ndarray) -> str:
+    """With the topics that `robodyn record` takes at the rate of the states."""
+    bag, kinds = BagWriter(Path(folder, "bag")), TYPES.types
+    header = kinds["std_msgs/msg/Header"](kinds["builtin_interfaces/msg/Time"](0, 0), "")
+    zero, blank, n = kinds["geometry_msgs/msg/Vector3"](0.0, 0.0, 0.0), np.empty(0), len(names)
+    wrench = kinds[WRENCH](header, kinds["geometry_msgs/msg/Wrench"](zero, zero))
+    state = kinds[STATE](header, names, *np.zeros((3, n)))
+    messages = {"/joint_states": state, "/robodyn_controller/reference": state}
+    messages["/joint_commands"] = kinds[STATE](header, names, blank, blank, np.zeros(n))
+    messages |= {"/wrench": wrench, "/robodyn_controller/external_wrench": wrench}
+    raws = {x: bytearray(TYPES.serialize_cdr(m, m.__msgtype__)) for x, m in messages.items()}
+    for topic, message in messages.items():
+        bag.add_topic(topic, message.__msgtype__)
+    for time, *rows in zip(*numbers, strict=True):
+        stamp = round(1e9 * (1 + time))
+        for topic, raw in raws.items():
+            struct.pack_into("<iI", raw, 4, *divmod(stamp, 10**9))
+            for k in range(3 if messages[topic] is state else int("commands" in topic)):
+                at = len(raw) - 8 * n - 8 * k * (n + 1)  # each array has its length before it
+                raw[at : at + 8 * n] = rows[2 - k].tobytes()
+            bag.write(topic, 10**18 + stamp, bytes(raw))
+    bag.close()
+    return f"{folder}/bag"
+
+
+def _accuracy(folder: str, name: str, minutes: int, form: str = "CSV") -> list[str]:
+    numbers = logs.pinocchio_log(name, np.arange(60_000 * minutes) * 1e-3)
+    log = logs.write_csv(f"{folder}/log.csv", *numbers) if form == "CSV" else _bag(folder, *numbers)
     found, seconds, megabytes = _identify(log, name)
     friction = [found["friction.viscous"], found["friction.coulomb"]]
     return [
-        f"{name}, {minutes} min",
+        f"{name}, {minutes} min, {form}",
         f"{abs(found['payload.mass'] / logs.MASS - 1):.3%}",
         f"{1e3 * np.linalg.norm(found['payload.com'] - logs.CENTRE):.2f}",
         f"{np.abs(np.divide(friction, logs.friction(len(friction[0]))) - 1).max():.1%}",
@@ -105,9 +132,10 @@ def _seeds(name: str) -> list[list[str]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        fits = [_accuracy(folder, *case) for case in (("panda", 1), ("ur5e", 1), ("panda", 10))]
+        cases = ("panda", 1), ("ur5e", 1), ("panda", 60), ("panda", 60, "bag")
+        fits = [_accuracy(folder, *case) for case in cases]
         errors = [_tracking(folder, name) for name in ("panda", "ur5e")]
-    head = ["Log at 1 kHz", "Mass, error", "Centre, mm", "Friction, worst", "Time, s", "Memory, MB"]
+    head = ["Log at 1 kHz", "Mass, error", "Centre, mm", "Friction, worst", "CPU, s", "Memory, MB"]
     report("fits", f"{table(head, fits)}\n\n{machine('numpy', 'scikit-learn')}")
     report(
         "learnt", table(["RMS error, mrad", "Armature alone", "Fitted", "With the network"], errors)

@@ -25,7 +25,7 @@ def moved_by(X: Transform) -> Array:
 
 def about_centre(ten: Array) -> Array:
     """The mass, the centre, and the inertia about that."""
-    centre = ten[1:4] / ten[0]
+    centre = ten[1:4] / ten[0] if ten[0] else np.zeros(3)
     shifted = moved_by(Transform(translation=Vector(*-centre))) @ ten
     return np.concatenate([ten[:1], centre, shifted[4:]])
 
@@ -33,3 +33,6 @@ def about_centre(ten: Array) -> Array:
 # Some distribution of mass has these parameters exactly if the sum of ten[k] PSEUDO[k] is
 # positive semidefinite (Wensing, Kim and Slotine 2018).
 PSEUDO = np.array([pseudo_inertia(inertia_of(unit)) for unit in np.eye(10)], dtype=float)
+
+# Likewise the mass times its mean squared distance from the origin.
+SPREAD_OUT = np.trace(PSEUDO[:, :3, :3], axis1=1, axis2=2)

@@ -1,7 +1,8 @@
 """A fit in words, as a plot, and as a parameter file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,20 +16,43 @@ _HEAD = "# From robodyn identify, for both nodes. Lists are in the order of join
 _PLOTTED = 8.0  # s
 
 
-def parameter_file(values: Mapping[str, object]) -> bytes:
+def parameter_file(values: Mapping[str, object], remarks: Iterable[str] = ()) -> bytes:
     nested: dict[str, Any] = {}
     for name, value in values.items():
         group, _, last = name.rpartition(".")
         (nested.setdefault(group, {}) if group else nested)[last] = value
     content = {"/**": {"ros__parameters": nested}}
     text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
-    return (_HEAD + text).encode()
+    comments = "".join(f"# {line}\n" for remark in remarks for line in remark.splitlines())
+    return (_HEAD + comments + text).encode()
+
+
+def remarks(fit: Fit, scales: Array) -> Iterator[str]:
+    """What describes the log and not the arm, and so is no parameter. `scales` are the user's."""
+    scales = np.where(
+        fit.verdict.efforts.trusted | (not fit.verdict.gains),
+        scales * fit.verdict.efforts.scales,
+        np.nan,
+    )
+    offsets = fit.by_joint(fit.values).get("offset")
+    if offsets is not None or (scales != 1).any():
+        yield "In the log, effort * effort_scale = torque + effort_offset. No node uses these:"
+        for name, x in ("effort_scale", scales), ("effort_offset", offsets):
+            if x is not None:
+                yield f"  {name}: [{', '.join(f'{value:.5g}' for value in x)}]"
+    yield from cautions(fit)
 
 
 def joint_rows(fit: Fit, learnt: Array | None) -> list[list[str]]:
     values, deviations = fit.by_joint(fit.values), fit.by_joint(fit.deviations)
     errors = {"Error before": fit.before, "after": fit.after, "with network": learnt}
     columns = {name: fit.held_out_error(x) for name, x in errors.items() if x is not None}
+    if gains := fit.verdict.gains:
+        scales = fit.verdict.efforts.scales
+        values["scale"] = np.where(fit.verdict.efforts.trusted, scales, np.nan)
+        deviations["scale"] = (
+            fit.verdict.efforts.trusted * np.nan_to_num(gains.deviations, posinf=0) * scales**2
+        )
     rows = [["Joint", *map(str.capitalize, values), *columns]]
     for k, name in enumerate(fit.arm.names):
         cells = [_within(values[term][k], deviations[term][k]) for term in values]
@@ -37,20 +61,21 @@ def joint_rows(fit: Fit, learnt: Array | None) -> list[list[str]]:
 
 
 def findings(fit: Fit) -> Iterator[str]:
-    for k, part in enumerate(fit.regressor.parts):
-        (mass, *moment), (by_mass, *by_moment) = (
-            fit.values[10 * k :][:4],
-            fit.deviations[10 * k :][:4],
-        )
+    for name, at in sorted(fit.parts.items(), key=lambda part: part[0] != "payload"):
+        (mass, *moment), (by_mass, *by_moment) = fit.values[at][:4], fit.deviations[at][:4]
         centre = np.divide(moment, mass)
         doubts = np.hypot(by_moment, centre * by_mass) / mass
         where = ", ".join(map(_within, 1e3 * centre, 1e3 * doubts))
-        yield f"{part.name}: {_within(mass, by_mass)} kg, with its centre at ({where}) mm"
-    if not fit.regressor.parts:
-        yield "No payload stands out from the noise."
+        yield f"{name}: {_within(mass, by_mass)} kg, with its centre at ({where}) mm"
+    if fit.model.problem.unknowns.links:
+        yield "Each link was fitted, and the last one includes any payload that is not listed."
+    elif not fit.parts:
+        yield "No plausible payload stands out from the noise."
+    if fit.model.problem.unknowns.offsets:
+        yield "The offsets are taken for errors of the measurement, and are not fed forward."
     yield (
         f"Units are SI, and ± is one standard deviation. Errors are RMS on the last {HELD_OUT:.0%} "
-        "of the log, for a fit to the rest."
+        "of the motion, for a fit to the rest."
     )
     groups: dict[str, list[str]] = {}
     for name in fit.undetermined:
@@ -61,7 +86,34 @@ def findings(fit: Fit) -> Iterator[str]:
         yield from (f"  {owner}: {', '.join(names)}" for owner, names in groups.items())
 
 
+def cautions(fit: Fit) -> Iterator[str]:
+    """Where the fit is not to be relied on."""
+    names, kept = fit.arm.names, "It keeps the file's armature and friction."
+    for k, cause in sorted(fit.verdict.left_out.items()):
+        yield f"{names[k]} is left out of the fit, since {cause}. {kept}"
+    for first, second in fit.coupled:
+        yield (
+            f"{names[first]} and {names[second]} seem to be coupled: the friction of one depends "
+            "on the speed of the other. The model cannot express that."
+        )
+    for k, (ratio, share) in sorted(fit.model.restrained.items()):
+        less = f"Only {share:.0%} of the change to its armature and friction is written."
+        yield (
+            f"{names[k]} would get worse: on some held-out data the fit left {ratio:.2g} times the "
+            f"file's error. {less if share else kept}"
+        )
+    if large := [names[k] for k in fit.large_offsets]:
+        yield (
+            f"The offset is large at {', '.join(large)}. It may be a weight that the model lacks, "
+            "which a wider motion would show."
+        )
+    if poor := [names[k] for k in fit.poorly_explained]:
+        yield f"The model explains under half of the variance of the effort at {', '.join(poor)}."
+
+
 def _within(value: float, deviation: float) -> str:
+    if not deviation:
+        return f"{value:.3g}".replace("nan", "-")
     digits = int(np.clip(1 - np.floor(np.log10(max(deviation, 1e-9))), 0, 5))
     return f"{value:.{digits}f} ± {deviation:.{digits}f}"
 
@@ -71,7 +123,7 @@ def picture(fit: Fit, learnt: Array | None) -> bytes:
     shown = slice(fit.split, fit.split + int(_PLOTTED / np.median(np.diff(times))))
     errors = {"the file's model": fit.before, "fitted": fit.after, "with the network": learnt}
     panels = []
-    for k, body in enumerate(fit.arm.bodies):
+    for k, body in compress(enumerate(fit.arm.bodies), fit.verdict.efforts.trusted):
         columns = {label: x[shown, k] for label, x in errors.items() if x is not None}
         curves = [Curve(label, times[: len(y)], y) for label, y in columns.items()]
         panels.append(Panel(body.name, effort_unit(body), curves))

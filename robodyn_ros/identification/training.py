@@ -21,7 +21,8 @@ def train(fit: Fit, progress: Progress = quietly) -> tuple[Residual, Array]:
     load = fit.loaded.torques(arm.whole(samples.q), np.zeros(n), np.zeros(n))
     inputs, networks = np.stack([samples.v, samples.q, load], axis=2), []
     for k, limit in enumerate(arm.robot.effort_limit[arm.v_indices]):
-        rows = np.flatnonzero(np.abs(samples.v[: fit.split, k]) > _SLOWEST)
+        moving = np.abs(samples.v[: fit.split, k]) > _SLOWEST
+        rows = np.flatnonzero(moving & fit.verdict.efforts.trusted[k])
         rows = rows[:: 1 + len(rows) // _MOST_SAMPLES]
         networks.append(_network(inputs[rows, k], fit.after[rows, k], MOST_TORQUE * limit))
         progress("training", (k + 1) / n)

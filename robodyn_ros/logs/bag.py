@@ -3,16 +3,21 @@
 import warnings
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import ArgumentError, RobodynError, RobodynWarning, unknown_name
+from ..errors import ArgumentError, RobodynError, RobodynWarning
+from . import bag_topics
 from .bag_goals import GOAL_KINDS, GoalMessages
-from .cdr import JointStateReader, read_wrench
-from .log import Log, Progress, Series, require_few
+from .bag_joints import ArrayMessages, JointMessages
+from .bag_topics import OWN, holds_commands, holds_states, same
+from .cdr import read_wrench
+from .commands import are_positions
+from .log import Log, Needs, Progress, Series, require_few
 
 try:
     from mcap import records
@@ -26,52 +31,43 @@ except ImportError:  # rosdep cannot bring them
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 STATE, WRENCH = "sensor_msgs/msg/JointState", "geometry_msgs/msg/WrenchStamped"
 REPORT, TEXT = "diagnostic_msgs/msg/DiagnosticArray", "std_msgs/msg/String"
-_READ = STATE, WRENCH, REPORT, TEXT, *GOAL_KINDS
-_OWN = "/robodyn_controller/"  # between a namespace and the name of a private topic
+ARRAY = "std_msgs/msg/Float64MultiArray"
 
 _Message = tuple[str, str, int, bytes]  # the topic, the type, when it was recorded, and its bytes
 
 
-class _Joints:
-    """The messages of one topic, kept apart by the joints that they name."""
+class _Request(NamedTuple):
+    topic: str | None
+    command_topic: str | None
+    needs: Needs
 
-    def __init__(self) -> None:
-        self._read = JointStateReader().read
-        self._rows: dict[tuple[str, ...], array[float]] = {}
+    def is_command(self, topic: str) -> bool:
+        if self.topic and same(topic, self.topic):
+            return False
+        return same(topic, self.command_topic) if self.command_topic else holds_commands(topic)
 
-    def add(self, arrival: int, raw: bytes) -> None:
-        if (state := self._read(raw)) and state.names:
-            absent = (np.nan,) * len(state.names)
-            row = self._rows.get(state.names) or self._rows.setdefault(state.names, array("d"))
-            row.extend((state.stamp * 1e-9, arrival * 1e-9))
-            for values in state[2:]:
-                row.extend(values if len(values) == len(absent) else absent)
+    def quantities(self, topic: str) -> tuple[str, ...]:
+        """To keep of a topic of JointState. Of some, only the names of the joints matter."""
+        if self.is_command(topic):
+            return ("effort",)
+        if same(topic, self.topic) if self.topic else holds_states(topic):
+            return self.needs.quantities
+        return self.needs.quantities * (self.needs.controller and OWN in topic)
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for group in self._rows for name in group))
-
-    def series(self) -> Series:
-        names = self.names
-        blocks = [np.empty((0, 2 + 3 * len(names)))]
-        for group, numbers in self._rows.items():
-            rows = np.frombuffer(numbers).reshape(-1, 2 + 3 * len(group))
-            at = [2 + k * len(names) + names.index(name) for k in range(3) for name in group]
-            blocks.append(np.full((len(rows), 2 + 3 * len(names)), np.nan))
-            blocks[-1][:, [0, 1, *at]] = rows
-        self._rows.clear()
-        table = np.vstack(blocks)
-        if len(blocks) > 2:
-            table = table[np.argsort(table[:, 1], kind="stable")]
-        stamps, arrivals = table[:, 0], table[:, 1]
-        times = stamps if len(np.unique(stamps)) > 0.1 * len(stamps) else arrivals
-        q, v, tau = np.split(table[:, 2:], 3, axis=1)
-        return Series(names, times, q, v, tau, arrivals)
+    def wants(self, topic: str, kind: str) -> bool:
+        if kind in (STATE, ARRAY) and self.is_command(topic):
+            return self.needs.commands
+        if kind in (WRENCH, REPORT, *GOAL_KINDS) or topic.endswith(f"{OWN}servo_joints"):
+            return self.needs.controller
+        return kind in (STATE, TEXT)
 
 
-def read_bag(path: Path, topic: str | None, progress: Progress) -> Log:
+def read_bag(
+    path: Path, topic: str | None, command_topic: str | None, needs: Needs, progress: Progress
+) -> Log:
+    request = _Request(topic, command_topic, needs)
     try:
-        return _gathered(path, _indexed(path, progress), topic)
+        return _gathered(path, _indexed(path, request.wants, progress), request)
     except RobodynError:
         raise
     except Exception as error:  # rosbags raises many kinds on a file that is cut short
@@ -80,12 +76,15 @@ def read_bag(path: Path, topic: str | None, progress: Progress) -> Log:
             raise ArgumentError(f"{path}: is no readable ROS 2 bag: {error}") from None
     words = f"{path} was not closed properly; reading as much as was written"
     warnings.warn(words, RobodynWarning, stacklevel=1)
-    return _gathered(path, (message for file in files for message in _salvaged(file)), topic)
+    messages = (each for file in files for each in _salvaged(file) if request.wants(*each[:2]))
+    return _gathered(path, messages, request)
 
 
-def _indexed(path: Path, progress: Progress) -> Iterator[_Message]:
+def _indexed(
+    path: Path, wants: Callable[[str, str], bool], progress: Progress
+) -> Iterator[_Message]:
     with Reader(path) as reader:
-        wanted = [each for each in reader.connections if each.msgtype in _READ]
+        wanted = [each for each in reader.connections if wants(each.topic, each.msgtype)]
         require_few(max((each.msgcount for each in wanted), default=0), path)
         total = max(sum(each.msgcount for each in wanted), 1)
         for count, (connection, time, raw) in enumerate(reader.messages(wanted) if wanted else ()):
@@ -109,18 +108,23 @@ def _salvaged(file: Path) -> Iterator[_Message]:
             return
 
 
-def _gathered(path: Path, messages: Iterator[_Message], topic: str | None) -> Log:
-    joints: dict[str, _Joints] = {}
+def _gathered(path: Path, messages: Iterator[_Message], request: _Request) -> Log:
+    joints: dict[str, JointMessages] = {}
+    arrays = defaultdict[str, ArrayMessages](lambda: ArrayMessages(request.needs))
     wrenches: dict[str, tuple[str, array[float]]] = {}
     reports, description = [], None
     asked = defaultdict[str, GoalMessages](GoalMessages)  # by the controller's namespace
     for count, (name, kind, arrival, raw) in enumerate(messages):
-        namespace, _, own = name.partition(_OWN)
+        namespace, _, own = name.partition(OWN)
         if (kind in GOAL_KINDS and own) or (kind, own) == (STATE, "servo_joints"):
             with suppress(SerdeError):  # which leaves the states as good as they are
                 asked[namespace].add(own, kind, arrival * 1e-9, TYPES.deserialize_cdr(raw, kind))
         elif kind == STATE:
-            (joints.get(name) or joints.setdefault(name, _Joints())).add(arrival, raw)
+            if name not in joints:
+                joints[name] = JointMessages(request.quantities(name), request.needs)
+            joints[name].add(arrival, raw)
+        elif kind == ARRAY:
+            arrays[name].add(arrival, raw)
         elif kind == WRENCH and (wrench := read_wrench(raw)):
             rows = (wrenches.get(name) or wrenches.setdefault(name, (wrench[1], array("d"))))[1]
             rows.extend((wrench[0] * 1e-9, *wrench[2]))
@@ -135,49 +139,47 @@ def _gathered(path: Path, messages: Iterator[_Message], topic: str | None) -> Lo
                     reports.append((arrival * 1e-9, values))
         require_few(count // 8, path)
 
-    chosen = _states_topic(path, list(joints), topic)
-    namespace = _controller_of(chosen, joints)
-
-    def series(name: str) -> Series | None:
-        return joints[name].series() if name in joints else None
-
-    beside = f"{chosen.rpartition('/')[0]}/joint_commands"
+    others = {name: each for name, each in joints.items() if not request.is_command(name)}
+    chosen = bag_topics.states_topic(path, others, request.topic)
+    namespace = _controller_of(chosen, others)
+    planned = joints.get(f"{namespace}{OWN}reference")
+    order = planned.names if planned else ()
+    states, reference = joints[chosen].series(), planned.series() if planned else None
+    offered = {x: joints[x].series() for x in joints if x not in others}
+    offered |= {x: series for x, each in arrays.items() if (series := each.series(order))}
+    fitting = {x: each for x, each in offered.items() if _might_command(each, x in arrays, states)}
+    topics = bag_topics.nearest([*fitting], chosen, others)
+    topics = [x for x in topics if x.endswith("/joint_commands")] or topics
+    if request.command_topic:
+        topics = [*fitting]
     return Log(
-        joints[chosen].series(),
-        series(beside) or series(f"{namespace}/joint_commands"),
-        series(f"{namespace}{_OWN}reference"),
+        states,
+        fitting[topics[0]] if len(topics) == 1 else None,
+        reference if request.needs.controller else None,
         {name: (f, np.frombuffer(rows).reshape(-1, 7)) for name, (f, rows) in wrenches.items()},
         reports,
         description,
         asked[namespace].goals(),
         asked[namespace].tool_poses(),
+        tuple(topics),
     )
 
 
-def _controller_of(states: str, joints: dict[str, _Joints]) -> str:
+def _controller_of(states: str, joints: dict[str, JointMessages]) -> str:
     """Its namespace: that of the states, unless they were remapped and one alone fits them."""
     fitting = [
-        name.partition(_OWN)[0]
+        name
         for name, reference in joints.items()
-        if name.endswith(f"{_OWN}reference") and {*reference.names} <= {*joints[states].names}
+        if name.endswith(f"{OWN}reference") and {*reference.names} <= {*joints[states].names}
     ]
-    among_several = sum(map(_holds_states, joints)) > 1
-    return fitting[0] if len(fitting) == 1 and not among_several else states.rpartition("/")[0]
+    near = bag_topics.nearest(fitting, states, joints)
+    return near[0].partition(OWN)[0] if len(near) == 1 else states.rpartition("/")[0]
 
 
-def _holds_states(topic: str) -> bool:
-    return _OWN not in topic and not topic.endswith(("joint_commands", "/reference"))
-
-
-def _states_topic(path: Path, topics: list[str], given: str | None) -> str:
-    if given:
-        for name in topics:
-            if name.strip("/") == given.strip("/"):
-                return name
-        raise ArgumentError(f"{path}: {unknown_name('topic', given, topics)}")
-    states = [*filter(_holds_states, topics)]
-    if not states:
-        raise ArgumentError(f"{path}: holds no joint states")
-    if len(states) > 1:
-        raise ArgumentError(f"{path}: has joint states on {', '.join(states)}; choose by --topic")
-    return states[0]
+def _might_command(commands: Series, bare: bool, states: Series) -> bool:
+    """`bare` is for a topic of arrays."""
+    if not (len(commands.times) and len(states.times)):
+        return False
+    if not bare:
+        return bool({*commands.names} & {*states.names})
+    return commands.effort.shape[1] <= len(states.names) and not are_positions(commands, states)

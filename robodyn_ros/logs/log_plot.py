@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
 from ..parameters.arm import Arm
+from .commands import commanded_efforts
 from .goal_errors import GoalError, goal_errors
 from .log import Log, Series
 from .plotting import Curve, Panel, effort_unit, figure
@@ -24,10 +26,11 @@ def log_report(log: Log, arm: Arm | None, title: str) -> tuple[bytes, list[str]]
         raise ArgumentError("the log has under two whole states")
     timeline, errors = Timeline(states), [*goal_errors(log, arm, states)]
     times = timeline.times
-    reference, commands = (
-        series.at(states.names, states.times) if series and len(series.times) else None
-        for series in (log.reference, log.commands)
-    )
+    reference, commands = None, None
+    if log.reference and len(log.reference.times):
+        reference = log.reference.at(states.names, states.times)
+    if log.commands and log.commands.has(states.names):
+        commands = replace(states, effort=commanded_efforts(log.commands, states))
     panels = [Panel("Position", "rad or m", _by_joint(states, times, states.position))]
     lines = [f"{len(times):,} states in {times[-1]:.4g} s"]
     if reference:

@@ -1,11 +1,13 @@
-"""Logs as CSV, also as a spreadsheet saves them."""
+"""Tables of numbers as text, also as a spreadsheet saves them."""
 
 import csv
 import io
 import math
+import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -14,24 +16,23 @@ import numpy as np
 from ..codegen import Array
 from ..description.text import decoded
 from ..errors import ArgumentError
+from .columns import is_header
 from .log import MAX_SAMPLES, QUANTITIES, Progress, Series, require_few
 
 _HEADER_LINES, _LONGEST_LINE, _BATCH = 100, 2**20, 20_000
-_COLUMN = re.compile(
-    r"(?:(.+?)\s*\.\s*(position|velocity|effort)|time)\s*(?:[(\[](.*)[)\]])?", re.I
-)
+_DELIMITERS = ";\t|, "  # a comma comes late, since it may be a decimal mark
+_NUMBER = re.compile(r"'?[-+\u2212]?(\d[\d.,]*|[.,]\d+)(e[-+\u2212]?\d+)?", re.I)
 _ROW = re.compile(r"\n[^\n#\d]*\d")
-_SI = {"", "s", "sec", "rad", "m", "rad/s", "m/s", "n", "nm"}
 _EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _HEAD = 2**16  # bytes that tell the encoding
 _FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
 
 
 class _Header(NamedTuple):
-    line: int  # its last
+    line: int  # the last one above the rows
     delimiter: str
     width: int
-    columns: dict[tuple[str, str], int]  # by joint and quantity; the time's are empty
+    labels: list[str]  # empty strings for a table without a header
 
 
 def table_of(series: Series) -> bytes:
@@ -44,35 +45,42 @@ def table_of(series: Series) -> bytes:
     return stream.getvalue().encode()
 
 
-def read_table(path: Path, progress: Progress) -> Series:
-    size, blocks, count = max(path.stat().st_size, 1), [], 0
-    with (
-        path.open("rb") as raw,
-        io.TextIOWrapper(raw, _encoding(raw.read(_HEAD)), "replace") as stream,
-    ):
-        header = _header(path, list(islice(_lines_after(0, stream), _HEADER_LINES)))
-        if size > MAX_SAMPLES * len(header.columns):  # each cell ends with a character
-            _require_few_rows(path, stream, header)
-        lines, number = _lines_after(header.line, stream), header.line + 1
-        while batch := list(islice(lines, _BATCH)):
-            if (block := _plain_numbers(header, batch)) is None:
-                block, number = _numbers(path, header, batch, lines, number)
-            else:
-                number += len(batch)
-            blocks.append(block)
-            count += len(block)
-            require_few(count, path)
-            progress("reading", raw.tell() / size)
-    if not count:
-        raise ArgumentError(f"{path}: has no rows under its header")
-    table = dict(zip(header.columns, np.vstack(blocks).T, strict=True))
-    times, absent = table["", ""], np.full(count, np.nan)
-    rows = np.flatnonzero(np.isfinite(times))
-    if (np.diff(times[rows]) < 0).sum() > 0.1 * len(rows):  # sorted by another column, or backward
-        rows = rows[np.argsort(times[rows], kind="stable")]
-    names = tuple(joint for joint, quantity in header.columns if quantity == "position")
-    q, v, tau = (np.transpose([table.get((j, x), absent)[rows] for j in names]) for x in QUANTITIES)
-    return Series(names, times[rows], q, v, tau)
+class TextTable:
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.path, self._progress = path, progress
+        with self._opened() as stream:
+            lines = list(islice(_lines_after(0, stream), _HEADER_LINES))
+        header = _named_header(lines) or _header_by_numbers(lines)
+        if not header:
+            raise ArgumentError(
+                f"{path}: is no ROS 2 bag, no NumPy file, no table of numbers, and no CSV with a "
+                "header of the columns time, <joint>.position, <joint>.velocity and <joint>.effort"
+            )
+        self._header, self.labels = header, header.labels
+        self.joints: tuple[str, ...] = ()
+
+    def blocks(self, columns: Sequence[int]) -> Iterator[Array]:
+        path, header, count = self.path, self._header, 0
+        size = max(path.stat().st_size, 1)
+        with self._opened() as stream:
+            if size > MAX_SAMPLES * len(columns):  # each cell ends with a character
+                _require_few_rows(path, stream, header)
+            lines, number = _lines_after(header.line, stream), header.line + 1
+            lines = map(_singly_spaced, lines) if header.delimiter == " " else lines
+            while batch := list(islice(lines, _BATCH)):
+                if (block := _plain_numbers(header, columns, batch)) is None:
+                    block, number = _numbers(path, header, columns, batch, lines, number)
+                else:
+                    number += len(batch)
+                require_few(count := count + len(block), path)
+                self._progress("reading", os.lseek(stream.fileno(), 0, os.SEEK_CUR) / size)
+                yield block
+        if not count:
+            raise ArgumentError(f"{path}: has no rows under its header")
+
+    def _opened(self) -> io.TextIOWrapper:
+        with self.path.open("rb") as raw:
+            return self.path.open(encoding=_encoding(raw.read(_HEAD)), errors="replace")
 
 
 def _encoding(head: bytes) -> str | None:
@@ -98,30 +106,69 @@ def _require_few_rows(path: Path, stream: TextIO, header: _Header) -> None:
         text = stream.read(_LONGEST_LINE) + stream.readline(_LONGEST_LINE)
 
 
-def _header(path: Path, lines: Sequence[str]) -> _Header:
+def _named_header(lines: Sequence[str]) -> _Header | None:
+    """The line that names the time and a joint's quantity, whatever stands around it."""
     for number, line in enumerate(lines, 1):
-        for delimiter in ",;\t|" if '"' in line or "position" in line.lower() else "":
+        likely = '"' in line or any(word in line.lower() for word in QUANTITIES)
+        for delimiter in _DELIMITERS.strip(" ") * likely:
             try:
                 cells, length = _row(line.lstrip("\ufeff"), iter(lines[number:]), delimiter)
             except csv.Error:  # as in a title, or with another delimiter than the file's
                 continue
-            cells = [cell.strip().lstrip("#' ") for cell in cells]
-            found = {k: match for k, cell in enumerate(cells) if (match := _COLUMN.fullmatch(cell))}
-            if not {"", "position"} <= {(match[2] or "").lower() for match in found.values()}:
-                continue
-            columns: dict[tuple[str, str], int] = {}
-            for k, match in found.items():
-                if re.sub(r"[ *·.]", "", match[3] or "").lower() not in _SI:
-                    raise ArgumentError(
-                        f"{path}: column {cells[k]!r} must be in s, rad, m, N or N·m"
-                    )
-                if columns.setdefault((match[1] or "", (match[2] or "").lower()), k) != k:
-                    raise ArgumentError(f"{path}, line {number}: has two columns {cells[k]!r}")
-            return _Header(number + length - 1, delimiter, len(cells), columns)
-    raise ArgumentError(
-        f"{path}: is no ROS 2 bag, and no CSV with a header of the columns time, <joint>.position, "
-        "<joint>.velocity and <joint>.effort"
-    )
+            if is_header(labels := _labels(cells)):
+                return _Header(number + length - 1, delimiter, len(cells), _trimmed(labels, labels))
+    return None
+
+
+def _header_by_numbers(lines: Sequence[str]) -> _Header | None:
+    """The rows start with the first line of numbers in the commonest form. A header is optional."""
+    forms = [_form(line) for line in lines]
+    if not (counts := Counter(form for form in reversed(forms) if form)):
+        return None
+    delimiter, width = form = counts.most_common(1)[0][0]
+    first, rows = forms.index(form), [_cells(line, delimiter) for line in lines]
+    counting = [[str(k) for k in range(start, start + width)] for start in (0, 1)]
+    first += width > 2 and rows[first] in (*counting, ["", *counting[0][:-1]])  # pandas's header
+    below = ["".join(column) for column in zip_longest(*rows[first:], fillvalue="")]
+    blank = _trimmed([""] * width, below[:width])
+    above = [_labels(_cells(line.lstrip("\ufeff#% "), delimiter)) for line in lines[:first]]
+    fitting = [row[: len(blank)] for row in above if len(blank) <= len(row) <= width]
+    labels = max(fitting, key=lambda row: len({*row} - {""}), default=blank)
+    return _Header(first, delimiter, width, labels)
+
+
+def _form(line: str) -> tuple[str, int] | None:
+    """The delimiter and the count of cells, if most of the filled ones are numbers."""
+
+    def share(delimiter: str) -> tuple[float, int]:
+        cells = _cells(line, delimiter)
+        filled = [cell for cell in cells if cell.lower() not in _EMPTY]
+        numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
+        return numbers / max(len(filled), 1), len(cells) > 1
+
+    delimiter = max(_DELIMITERS, key=share)
+    return (delimiter, len(_cells(line, delimiter))) if share(delimiter)[0] > 0.5 else None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    line = _singly_spaced(line) if delimiter == " " else line.lstrip("\ufeff")
+    try:
+        return [cell.strip() for cell in _row(line, iter(()), delimiter)[0]]
+    except csv.Error:
+        return []
+
+
+def _singly_spaced(line: str) -> str:
+    return " ".join(line.lstrip("\ufeff").split()) + "\n" * line.endswith("\n")
+
+
+def _labels(cells: Sequence[str]) -> list[str]:
+    return [cell.strip().lstrip("#' ") for cell in cells]
+
+
+def _trimmed(labels: list[str], contents: Sequence[str]) -> list[str]:
+    """A delimiter at the end of each line makes no column."""
+    return labels[: max((k + 1 for k, text in enumerate(contents) if text), default=0)]
 
 
 def _row(line: str, rest: Iterator[str], delimiter: str) -> tuple[list[str], int]:
@@ -135,9 +182,9 @@ def _row(line: str, rest: Iterator[str], delimiter: str) -> tuple[list[str], int
     return next(reader), reader.line_num
 
 
-def _plain_numbers(header: _Header, lines: Sequence[str]) -> Array | None:
+def _plain_numbers(header: _Header, columns: Sequence[int], lines: Sequence[str]) -> Array | None:
     """At once, or None if these lines must be read cell by cell."""
-    delimiter, columns, text = header.delimiter, [*header.columns.values()], "".join(lines)
+    delimiter, text = header.delimiter, "".join(lines)
     marks = {mark for mark in ".," if mark != delimiter and mark in text}
     if len(marks) > 1 or text.count(delimiter) != len(lines) * (header.width - 1):
         return None
@@ -151,10 +198,15 @@ def _plain_numbers(header: _Header, lines: Sequence[str]) -> Array | None:
 
 
 def _numbers(
-    path: Path, header: _Header, batch: Sequence[str], rest: Iterator[str], first: int
+    path: Path,
+    header: _Header,
+    columns: Sequence[int],
+    batch: Sequence[str],
+    rest: Iterator[str],
+    first: int,
 ) -> tuple[Array, int]:
     """With the number of the next line, since the last row may reach into the `rest`."""
-    rows, used, columns = [], set[str](), [*header.columns.values()]
+    rows, used = [], set[str]()
     lines, following = iter(batch), first
     for line in lines:
         number, following = following, following + 1
@@ -185,7 +237,7 @@ def _numbers(
 
 def _number(where: str, cell: str, marks: set[str]) -> float:
     """`marks` gathers the decimal marks that have been met."""
-    text = cell.strip().lstrip("'").replace("\u2212", "-")
+    text = cell.strip().lstrip("\ufeff'").replace("\u2212", "-")
     marks.update(mark for mark in ".," if mark in text)
     if len(marks) > 1:
         raise ArgumentError(
