@@ -72,6 +72,7 @@ setup(
             "pin>=3",
             "ruckig",
             "joblib",
+            "ipython",
             "playwright",
             "pylibfranka==0.21.3; python_version < '3.13' and platform_machine == 'x86_64'",
             "franky-sim==1.0.4",

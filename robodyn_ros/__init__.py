@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .robot.flexible import Beam, FlexibleChain
     from .robot.formulation import Formulation
     from .robot.poses import pose_error
+    from .ros.client.client import Client
     from .simulation.ode import integrate
     from .simulation.simulator import Simulator
 
@@ -33,6 +34,7 @@ from .version import __version__ as __version__
 __all__ = [
     "ArgumentError",
     "Beam",
+    "Client",
     "Controller",
     "DescriptionError",
     "DivergenceError",
@@ -67,6 +69,7 @@ _HOMES = {
     "robot.flexible": ("Beam", "FlexibleChain"),
     "robot.formulation": ("Formulation",),
     "robot.poses": ("pose_error",),
+    "ros.client.client": ("Client",),
     "simulation.ode": ("integrate",),
     "simulation.simulator": ("Simulator",),
 }

@@ -9,7 +9,9 @@ from ..control.planning.goals import JointGoal
 from ..errors import ArgumentError
 from ..logs.reading import read_log
 from ..motion import Waypoints
-from ..ros import require_ros
+from ..ros.client.client import Client
+
+_PATIENCE = 20.0  # s
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +26,12 @@ def run(arguments: argparse.Namespace) -> int:
     velocities = None if np.isnan(motion.velocity).all() else motion.velocity
     points = Waypoints(motion.times - motion.times[0], motion.position, velocities)
     points.require_sound()
-    require_ros()
-    from ..ros.tools.sending import send
-
-    send(JointGoal(motion.names, points), arguments.namespace)
+    arm = Client(arguments.namespace, _PATIENCE)
+    try:
+        arm.send(JointGoal(motion.names, points))
+    except ArgumentError as error:
+        raise ArgumentError(f"the controller refused it: {error}") from None
+    finally:
+        arm.close(stop=False)
     print(f"The arm moves for {points.times[-1]:g} s. Calling ~/stop stops it.")
     return 0

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..codegen import Array, as_floats
 from ..errors import ArgumentError
 from ..parameters.arm import described_arm
-from ..parameters.declarations import declarations, parse
+from ..parameters.declarations import changed_and_fixed, parse
 from ..parameters.files import controller_values
 from .host import Host
 from .joint_states import ABSENT
@@ -25,7 +24,7 @@ from .status import Status, ask_here
 from .step.codes import Ask
 from .step.measurement import GAP
 from .targets import Target
-from .verbs import Verbs
+from .verbs import Verbs, require_goal, require_values
 
 _LATEST, _STANDSTILL = 1e12, 0.05  # s
 _MOST_GAPS = 5  # in a row
@@ -111,9 +110,7 @@ class Controller(Verbs):
         return outputs["position"].copy() if self._host.commanded else None
 
     def send(self, goal: Goal) -> None:
-        if not isinstance(goal, Goal):
-            raise ArgumentError(f"{goal!r:.40} is no goal: use move, follow, reach or apply")
-        self._goals.send(goal)
+        self._goals.send(require_goal(goal))
 
     def aim(self, target: Target) -> None:
         self._host.aim(target)
@@ -124,15 +121,9 @@ class Controller(Verbs):
 
     def retune(self, values: Mapping[str, object]) -> None:
         """Change parameters that may change while it runs: all of these, or none."""
-        if not isinstance(values, Mapping) or not all(isinstance(x, str) for x in values):
-            raise ArgumentError(
-                f"values must map names of parameters to values, not {values!r:.40}"
-            )
-        settings = parse(ControllerSettings, {**self._values, **values})
-        for name, declared in declarations(ControllerSettings):
-            value = attrgetter(name)
-            if not declared.live and value(settings) != value(self._settings):
-                raise ArgumentError(f"{name} is fixed at the start: make a new Controller")
+        settings = parse(ControllerSettings, {**self._values, **require_values(values)})
+        if fixed := changed_and_fixed(self._settings, settings):
+            raise ArgumentError(f"{fixed} is fixed at the start: make a new Controller")
         self._goals.retune(settings)
         self._values |= values
 

@@ -57,7 +57,7 @@ _WORDS = {
     Cause.RESET_FIRST: "call ~/reset_fault first: {status.fault}",
     Cause.RESTART: "restart the controller: {status.fault}",
     Cause.STATES_GONE: "joint states have not come back: {status.fault}",
-    Cause.NO_STATE: "{status._lacking}",
+    Cause.NO_STATE: "{status.lacking}",
     Cause.NO_STATE_YET: "no joint state has come yet",
     Cause.SHUTTING_DOWN: "it is shutting down",
     Cause.DISABLED: "the controller is disabled",
@@ -140,6 +140,10 @@ class Status:
     @property
     def phase(self) -> str:
         return "fault" if self.fault else _PHASES.get(self._record["mode"], "disabled")
+
+    @property
+    def in_control(self) -> bool:
+        return bool(self._record["mode"] > Mode.FINISHED)
 
     @property
     def law(self) -> str:
@@ -276,7 +280,8 @@ class Status:
         return Spline.ending_at(points.times, segments_through(points)[0], self.rest)
 
     @property
-    def _lacking(self) -> str:
+    def lacking(self) -> str:
+        """Why there is no state."""
         lacking = f"no joint state has come for {', '.join(self.missing or self._arm.names)}"
         return lacking if self.missing else self.trouble or lacking
 

@@ -1,6 +1,7 @@
 """Goals and targets in plain arrays, however an arm is driven. A refusal raises ArgumentError."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,6 +79,18 @@ class Verbs(ABC):
     def servo_twist(self, twist: ArrayLike) -> None:
         """Of the tool, in the root's axes, until the next target or servo.timeout."""
         self.aim(Target(Kind.TWIST, _shaped(twist, "twist", (6,))[None]))
+
+
+def require_goal(goal: Goal) -> Goal:
+    if not isinstance(goal, Goal):
+        raise ArgumentError(f"{goal!r:.40} is no goal: use move, follow, reach or apply")
+    return goal
+
+
+def require_values(values: Mapping[str, object]) -> Mapping[str, object]:
+    if not isinstance(values, Mapping) or not all(isinstance(x, str) for x in values):
+        raise ArgumentError(f"values must map names of parameters to values, not {values!r:.40}")
+    return values
 
 
 def _shaped(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Array:

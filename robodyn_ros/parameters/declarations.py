@@ -12,6 +12,8 @@ from numbers import Real
 from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
+
 from ..errors import ArgumentError, unknown_name
 
 Group = TypeVar("Group")
@@ -166,6 +168,20 @@ def values_of(settings: Any, joints: Sequence[str]) -> Iterator[tuple[str, objec
 def is_set(value: object) -> bool:
     """Launch arguments and YAML say "not set" with an empty text or list."""
     return value is not None and not (hasattr(value, "__len__") and len(value) == 0)
+
+
+def plain_value(value: object) -> object:
+    """As ROS takes it: no NumPy, one type in a list, and empty text for what is not set."""
+    return np.asarray(value).tolist() if is_set(value) else ""
+
+
+def changed_and_fixed(old: Group, new: Group) -> str | None:
+    """The name of a parameter that differs, and that may not change while the program runs."""
+    for name, declared in declarations(type(old)):
+        value = attrgetter(name)
+        if not declared.live and value(old) != value(new):
+            return name
+    return None
 
 
 def parse(group: type[Group], values: Mapping[str, object]) -> Group:

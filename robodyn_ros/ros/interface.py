@@ -63,6 +63,8 @@ CONTROLLER = (
     End("~/tare", "service", _TRIGGER, "Takes the present wrench as none"),
     End("~/replay", "service", _TRIGGER, "Repeats the guided motion. Says how many s that takes."),
     End("/diagnostics", "out", _REPORT, "At 10 Hz, under the node's name"),
+    End("~/_client", "service", "rcl_interfaces/SetParametersAtomically", "Hidden: for rd.Client"),
+    End("~/_report", "out", "std_msgs/String", "Hidden: the state for rd.Client, at 50 Hz"),
     End("/_robodyn_claims", "out", "std_msgs/String", "Hidden: the joints that it commands"),
     End("/_robodyn_claims", "in", "std_msgs/String", "Those that other controllers command"),
 )

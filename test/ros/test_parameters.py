@@ -96,7 +96,7 @@ def test_the_declared_topics_and_services_are_those_of_the_running_nodes(robodyn
             for role, query in queries.items()
             for owner in owners
             for topic, kinds in query(owner, "/")
-            if not re.search("rcl_interfaces|type_description", kinds[0])
+            if not re.search("parameter|type_description|rosout", topic)
             and "/_action/" not in topic
         }
 

@@ -39,6 +39,7 @@ from ..transport.running import Process, offer, steady_timer
 from ..transport.targets import TARGET_TOPICS
 from ..transport.wire import time_message
 from .claims import Claims, releaser
+from .clients import Clients
 from .forking import ForkedLoop
 from .franka.checks import require_franka
 from .health import Health
@@ -161,12 +162,22 @@ class Controller(Configured[ControllerSettings]):
                 kind, f"~/{topic}", callback, qos.QUEUED, callback_group=group, raw=True
             )
         goal_manager = self._goal_manager
-        offer(node, SetBool, "~/enable", self._enable)
-        offer(node, SetBool, "~/pause", self._pause)
-        offer(node, Trigger, "~/reset_fault", lambda: self._phase_after(Request(Ask.RESET_FAULT)))
-        offer(node, Trigger, "~/tare", lambda: goal_manager.request(Request(Ask.TARE)) and "tared")
-        offer(node, Trigger, "~/stop", self._stop)
-        offer(node, Trigger, "~/replay", self._replay, planned)
+        switches: dict[str, Callable[..., object]] = {"enable": self._enable, "pause": self._pause}
+        triggers: dict[str, Callable[..., object]] = {
+            "reset_fault": lambda: self._phase_after(Request(Ask.RESET_FAULT)),
+            "tare": lambda: goal_manager.request(Request(Ask.TARE)) and "tared",
+            "stop": self._stop,
+            "replay": self._replay,
+        }
+        for kind, verbs in (SetBool, switches), (Trigger, triggers):
+            for verb, act in verbs.items():
+                offer(node, kind, f"~/{verb}", act, planned if verb == "replay" else None)
+        own: dict[str, Any] = {
+            "describe": self._describe,
+            "send": self._on_call,
+            "retune": self.retune,
+        }
+        self._clients = Clients(node, self._identity, goal_manager, {**switches, **triggers, **own})
         try:
             from .action import TrajectoryAction
         except ImportError:
@@ -195,6 +206,28 @@ class Controller(Configured[ControllerSettings]):
     def _send(self, kind: Any, read: Callable[[Any], Goal], raw: bytes, now: Arrival) -> str | None:
         self._goal_manager.send(read(deserialize_message(raw, kind)), now)
         return self._goal_manager.take_warning()
+
+    async def _on_call(self, goal: Goal) -> int:
+        """A client's goal. Returns the count that its report has while the goal is not dropped."""
+        goal_manager = self._goal_manager
+        now = Arrival(self._clock(), goal_manager.epoch)
+        try:
+            if isinstance(goal, WrenchGoal):
+                goal_manager.send(goal, now)
+            else:
+                await self._planning.run(goal_manager.send, goal, now)
+        except ArgumentError as error:
+            self._health.refused(GOAL_TOPICS[type(goal)][0], error)
+            raise
+        self._health.accepted(goal_manager.take_warning())
+        return (now.epoch or 0) + goal_manager.request(Request(Ask.REPORT)).interruptions
+
+    def _describe(self) -> dict[str, object]:
+        return {
+            "parameters": self._values,
+            "description": self._arm.description,
+            "joint_states": self.node.resolve_topic_name("joint_states"),
+        }
 
     async def _replay(self) -> str:
         return f"{await self._planning.run(self._goal_manager.replay):.3f} s to go"
@@ -234,6 +267,7 @@ class Controller(Configured[ControllerSettings]):
             self._loop.ask(Request(Ask.STATES_STOPPED, number=status.states))
         if self.use_sim_time and self._health.has_news_of_targets(status):
             self._report()  # a test in lockstep waits for that
+        self._clients.publish(status)
         if self._action:
             self._action.publish_state(status)
         if self._tool and status.states:

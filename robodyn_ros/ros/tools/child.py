@@ -11,18 +11,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import yaml
 
-from ...parameters.declarations import is_set
+from ...parameters.declarations import plain_value
 
 _SET_PARENT_DEATH_SIGNAL = 1  # of prctl
 _SHUTDOWN = 8.0  # s
-
-
-def plain_value(value: object) -> object:
-    """As ROS takes it: no NumPy, one type in a list, and empty text for what is not set."""
-    return np.asarray(value).tolist() if is_set(value) else ""
 
 
 class Child:

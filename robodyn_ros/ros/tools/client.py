@@ -10,10 +10,11 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
 
 from ...errors import ArgumentError, RobodynError
+from ...parameters.declarations import plain_value
 from ..transport import diagnostics, qos
 from ..transport.isolation import PrivateDomain
 from ..transport.running import Process
-from .child import Child, plain_value
+from .child import Child
 
 Result = TypeVar("Result")
 _PATIENCE = 60.0  # s

@@ -6,6 +6,7 @@ from time import monotonic
 from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import QoSCompatibility, qos_check_compatible
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
@@ -25,9 +26,27 @@ from ..transport.messages import GOAL_TOPICS, message_of
 from ..transport.polling import Inbox
 from ..transport.targets import TARGET_TOPICS, addressed
 from .client import Client
-from .sending import reaches
 
 _RESEND = 2.0  # s
+
+
+def reaches(node: Any, publisher: Any, receiver: str) -> bool:
+    """Whether the node of this full name would get a message now. Others may subscribe too."""
+    # ROS tells how many subscriptions are connected, but not which. So all that can be must be.
+    connected, topic = publisher.get_subscription_count(), publisher.topic_name
+    # As the graph has it: the publisher's own profile leaves defaults open, and then never fits.
+    offers = [x for x in node.get_publishers_info_by_topic(topic) if x.node_name == node.get_name()]
+    names = [
+        full_name(wish.node_namespace, wish.node_name)
+        for wish in node.get_subscriptions_info_by_topic(topic)
+        if any(_fit(offer, wish) for offer in offers)
+    ]
+    return receiver in names and connected >= len(names)
+
+
+def _fit(offer: Any, wish: Any) -> bool:
+    verdict, _ = qos_check_compatible(offer.qos_profile, wish.qos_profile)
+    return bool(offer.topic_type == wish.topic_type and verdict != QoSCompatibility.ERROR)
 
 
 class RosRig:

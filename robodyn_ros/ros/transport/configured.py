@@ -15,7 +15,7 @@ from std_msgs.msg import String
 
 from ...errors import ArgumentError, RobodynError
 from ...parameters.arm import description_of
-from ...parameters.declarations import Declaration, Number, parse, values_of
+from ...parameters.declarations import Declaration, Number, changed_and_fixed, parse, values_of
 from ...parameters.files import ROS_OWN, own_values
 from ...parameters.robot_settings import RobotSettings
 from . import qos
@@ -63,6 +63,16 @@ class Configured(Generic[Settings]):
             shown = list(value) or None if isinstance(value, tuple) else value
             self.node.declare_parameter(name, shown, _descriptor(declared))
         self.node.add_on_set_parameters_callback(self._on_change)
+
+    def retune(self, values: Mapping[str, object]) -> None:
+        """As its parameter service would, but a fixed one may be given the value that it has."""
+        settings = parse(type(self.settings), {**self._values, **values})
+        if fixed := changed_and_fixed(self.settings, settings):
+            raise ArgumentError(f"{fixed} is fixed at the start: restart the node")
+        live = [x for x in values if not self.node.describe_parameter(x).read_only]
+        result = self.node.set_parameters_atomically([Parameter(x, value=values[x]) for x in live])
+        if not result.successful:
+            raise ArgumentError(result.reason)
 
     def reconfigure(self, settings: Settings) -> None:
         """Take settings that differ in live parameters, or raise RobodynError."""

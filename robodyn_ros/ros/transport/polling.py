@@ -8,7 +8,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rosgraph_msgs.msg import Clock
 
 
-class _Unserved(CallbackGroup):  # type: ignore[misc]
+class Unserved(CallbackGroup):  # type: ignore[misc]
     def can_execute(self, entity: object) -> bool:
         return False
 
@@ -24,7 +24,7 @@ class Inbox:
     or a list with that of each."""
 
     def __init__(self, node: Any, kind: Any, topics: Sequence[str], profile: Any) -> None:
-        self._node, self._depth, group = node, profile.depth, _Unserved()
+        self._node, self._depth, group = node, profile.depth, Unserved()
         self._kinds = kind if isinstance(kind, list) else [kind] * len(topics)
         self._subscriptions = [
             node.create_subscription(
@@ -63,10 +63,10 @@ class Inbox:
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
 
-    def take_timed(self, topic: int = 0) -> tuple[bytes, int] | None:
-        """With the system time at which it was sent, in ns, or 0 if that is not known."""
+    def take_timed(self, topic: int = 0, which: str = "source") -> tuple[bytes, int] | None:
+        """With the system time at which it was sent or "received", in ns, or 0 if not known."""
         taken = self._handles[topic].take_message(self._kinds[topic], True)
-        return (taken[0], taken[1].get("source_timestamp") or 0) if taken else None
+        return (taken[0], taken[1].get(f"{which}_timestamp") or 0) if taken else None
 
 
 class LazyClock:
@@ -78,7 +78,7 @@ class LazyClock:
         for subscription in self._ticks:
             # With Fast DDS, a tick that waits unread also wakes whoever waits for these events.
             for entity in subscription, *subscription.event_handlers:
-                entity.callback_group = _Unserved()
+                entity.callback_group = Unserved()
 
     def __call__(self) -> int:
         """In ns."""

@@ -1,0 +1,1 @@
+"""rd.Client, which hides rclpy. Its module can be imported without ROS."""

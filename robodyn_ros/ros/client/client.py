@@ -1,0 +1,269 @@
+"""A running controller, from a script."""
+
+import atexit
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from time import monotonic, sleep
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...codegen import Array
+from ...control.planning.goals import Goal, WrenchGoal
+from ...control.settings import ControllerSettings
+from ...control.targets import Target, checked
+from ...control.verbs import Verbs, require_goal, require_values
+from ...errors import ArgumentError, RobodynError
+from ...parameters.arm import Arm, arm_of
+from ...parameters.declarations import parse, plain_value
+from ...robot.values import positive
+from .. import CONTROLLER, full_name, require_ros
+
+if TYPE_CHECKING:
+    from ..transport.calls import Report
+    from .connection import Connection
+    from .sensing import Sensed
+
+_POLL = 0.005  # s
+_SETTLING = 0.5  # s that `wait` gives the arm after its reference has come to rest
+_NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/|$))*", re.ASCII)
+
+
+class Client(Verbs):
+    """Talks to the controller node in `namespace`. Any thread may use it.
+
+    `timeout` is how long, in s, the controller may be absent or silent before that is an error.
+    Ctrl-C, `close`, the end of a `with` block and the end of the program stop a motion.
+    """
+
+    arm: Arm
+
+    def __init__(self, namespace: str = "", timeout: float = 10.0) -> None:
+        if not isinstance(namespace, str) or not _NAMESPACE.fullmatch(namespace):
+            raise ArgumentError(f"namespace must be like 'left' or '/cell/left', not {namespace!r}")
+        timeout = positive(timeout, "timeout")
+        require_ros()
+        from ..transport.running import Process
+        from . import interrupts
+
+        with ExitStack() as stack:
+            words = ["--ros-args", "--disable-external-lib-logs"]
+            process = stack.enter_context(Process(words, signals=False))
+            node = process.create_listener(f"_robodyn_client_{os.getpid()}_{id(self)}", "")
+            self._connect(node, full_name(namespace, CONTROLLER), timeout)
+            interrupts.watch(self._interrupt)
+            stack.callback(interrupts.stops.remove, self._interrupt)
+            stack.callback(atexit.unregister, atexit.register(self.close))
+            self._stack = stack.pop_all()
+
+    def _connect(self, node: Any, name: str, timeout: float) -> None:
+        from .connection import Connection
+        from .sensing import Senses
+        from .streaming import Streamer
+
+        self._node, self._timeout = node, timeout
+        self._open: Connection | None = Connection(node, name, timeout)
+        self._streamer = Streamer(node, self._open)
+        self._until(lambda: self._connection.found, lambda: self._absence(name), timeout)
+        described = self._open.greet()
+        self._values: dict[str, object] = described["parameters"]
+        self.arm = arm_of(parse(ControllerSettings, self._values), described["description"])
+        self._senses = Senses(node, self.arm, described["joint_states"])
+        self._until(lambda: self._streamer.found, lambda: f"{name} takes no targets", timeout)
+        self._breaks: int | None = None  # the controller's count, when our motion began
+        self._commanded = False
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        with suppress(RobodynError) if kind else ExitStack():  # the first error says more
+            self.close()
+
+    def close(self, *, stop: bool = True) -> None:
+        """Stops the arm, if this client has sent it anything since its last stop."""
+        if self._open:
+            try:
+                if stop and self._commanded:
+                    self.stop()
+            finally:
+                self._open = None
+                self._stack.close()
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        return self.arm.names
+
+    @property
+    def time(self) -> float:
+        """The stamp of the newest joint state, in s."""
+        return 1e-9 * self._sensed.stamp
+
+    @property
+    def positions(self) -> Array:
+        return self._sensed.positions
+
+    @property
+    def velocities(self) -> Array:
+        return self._sensed.velocities
+
+    @property
+    def pose(self) -> Array:
+        """Of the tool in the root link, as a 4x4 matrix."""
+        return self.arm.robot.frame(self.arm.require_tool("pose")).pose(self._sensed.posture)
+
+    @property
+    def wrench(self) -> Array:
+        """What the world applies to the tool, in the root's axes."""
+        self.arm.require_tool("wrench")
+        return np.array(self._with_state().wrench)
+
+    @property
+    def reference(self) -> Array | None:
+        """The joint positions that it tracks, or None while it commands nothing."""
+        return np.array(q) if (q := self._connection.report().reference) else None
+
+    @property
+    def fault(self) -> str | None:
+        return self._connection.report().fault
+
+    @property
+    def moving(self) -> bool:
+        """Whether a goal, a stream or a stop is under way."""
+        connection = self._connection
+        if not connection.report().moving:
+            self._streamer.settle()  # the report may be older than our last target
+        return connection.last_report.moving
+
+    @property
+    def servo_limits(self) -> tuple[str, ...]:
+        """The names of the limits that have held a stream back in the last 0.15 s."""
+        return tuple(self._connection.report().servo_limits)
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """Those that the controller was given, at its start or since, by their dotted names."""
+        return dict(self._connection.call("describe", repeatable=True)["parameters"])
+
+    def enable(self) -> None:
+        """Returns when the controller has taken hold of the arm."""
+        self._with_state()
+        self._connection.call("enable", True)
+        self._until(
+            lambda: (report := self._connection.report()).in_control or bool(report.fault),
+            lambda: "no joint state has come since the controller was enabled",
+            self._timeout,
+        )
+        self._require_no_fault(self._connection.report())
+
+    def disable(self) -> None:
+        """Brake and hold, and refuse goals until `enable`."""
+        self._connection.call("enable", False)
+        self._breaks = None
+
+    def send(self, goal: Goal) -> None:
+        require_goal(goal)
+        self._streamer.settle()
+        self._commanded = True  # before it is sent, for a Ctrl-C while it is planned
+        breaks = self._connection.call("send", goal)
+        if not isinstance(goal, WrenchGoal):
+            self._breaks = breaks
+
+    def aim(self, target: Target) -> None:
+        self._connection.require_alive()
+        target, self._commanded, self._breaks = checked(self.arm, target), True, None
+        self._streamer.send(target)
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Until the motion is over. Raises RobodynError if a fault, or a stop that is not this
+        client's, has ended it early, and TimeoutError after `timeout` in s."""
+        limit = np.inf if timeout is None else positive(timeout, "timeout")
+        self._streamer.settle(insist=True)
+        self._until(self._done, lambda: f"the motion is not over after {limit:g} s", limit)
+        speed = parse(ControllerSettings, self._values).constraints.stopped_velocity_tolerance
+        with suppress(TimeoutError):
+            self._until(lambda: np.abs(self.velocities).max() < (speed or np.inf), str, _SETTLING)
+        self._require_no_fault(self._connection.report())
+
+    def stop(self) -> None:
+        """Brake, let the wrench fade, and hold. The next goal is taken at any time."""
+        self._breaks = None
+        self._connection.call("stop", repeatable=True)
+        if self._streamer.settle():  # a target that was on its way would start the arm again
+            self._connection.call("stop", repeatable=True)
+        self._commanded = False
+
+    def retune(self, values: Mapping[str, object]) -> None:
+        """Change parameters that may change while it runs: all of these, or none."""
+        parse(ControllerSettings, require_values(values))
+        plain = {name: plain_value(value) for name, value in values.items()}
+        self._streamer.settle()
+        self._connection.call("retune", plain)
+        self._values |= plain
+
+    def tare(self) -> None:
+        """Take the present wrench as none."""
+        self._connection.call("tare")
+
+    def reset_fault(self) -> None:
+        self._connection.call("reset_fault")
+        self._breaks = None
+
+    @property
+    def _connection(self) -> "Connection":
+        if not self._open:
+            raise RobodynError("this Client is closed")
+        return self._open
+
+    @property
+    def _sensed(self) -> "Sensed":
+        return self._senses.newest(self._with_state())
+
+    def _with_state(self) -> "Report":
+        connection = self._connection
+        if not (report := connection.report()).positions:
+            self._until(
+                lambda: bool(connection.report().positions),
+                lambda: connection.last_report.lacking,
+                self._timeout,
+            )
+        return report if report.positions else connection.last_report
+
+    def _done(self) -> bool:
+        report = self._connection.report()
+        self._require_no_fault(report)
+        if self._breaks not in (None, report.breaks):
+            self._breaks = None
+            raise RobodynError(f"the motion has ended early: {report.broken_by}")
+        if done := not report.moving and not report.paused_goal:
+            self._breaks = None
+        return done
+
+    def _require_no_fault(self, report: "Report") -> None:
+        if report.fault:
+            raise RobodynError(f"{self._connection.name} is in a fault: {report.fault}")
+
+    def _until(self, done: Callable[[], bool], cause: Callable[[], str], timeout: float) -> None:
+        from .connection import Silent
+
+        deadline = monotonic() + timeout
+        while not done():
+            if monotonic() > deadline:
+                raise Silent(cause())
+            sleep(_POLL)
+
+    def _interrupt(self) -> None:
+        if self._open and self._commanded:
+            with suppress(RuntimeError):  # rclpy's errors
+                self._open.post("stop")
+
+    def _absence(self, name: str) -> str:
+        nodes = self._node.get_node_names_and_namespaces()
+        others = sorted(space for node, space in nodes if node == CONTROLLER)
+        found = f"There is one in the namespace {', '.join(others)}" if others else "Start it"
+        return (
+            f"{name} is not running in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}, after "
+            f"{self._timeout:g} s of waiting. {found}."
+        )
