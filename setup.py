@@ -20,6 +20,7 @@ FEATURES = {
     "retime": ["toppra"],
     "mujoco": ["mujoco>=3.3"],
     "learn": ["scikit-learn", "toppra"],
+    "meshes": ["trimesh>=4.6", "pycollada"],
     "view": ["viser>=1.1", "trimesh", "pycollada"],
 }
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .robot.flexible import Beam, FlexibleChain
     from .robot.formulation import Formulation
     from .robot.poses import pose_error
+    from .robot.scene import Scene
     from .ros.client.client import Client
     from .simulation.ode import integrate
     from .simulation.simulator import Simulator
@@ -48,6 +49,7 @@ __all__ = [
     "RobodynError",
     "RobodynWarning",
     "Robot",
+    "Scene",
     "Simulator",
     "Trajectory",
     "integrate",
@@ -69,6 +71,7 @@ _HOMES = {
     "robot.flexible": ("Beam", "FlexibleChain"),
     "robot.formulation": ("Formulation",),
     "robot.poses": ("pose_error",),
+    "robot.scene": ("Scene",),
     "ros.client.client": ("Client",),
     "simulation.ode": ("integrate",),
     "simulation.simulator": ("Simulator",),

@@ -117,13 +117,14 @@ class Function:
     def __init__(self, program: Program, names: Sequence[str], read_only: Iterable[str]) -> None:
         self._nodes, self._pieces = program.nodes, Pieces(program, _PIECE)
         first = len(program.shapes)
-        self._names = [*names[:first], "", *names[first:]]  # the parameters have a number too
+        # The parameters have a number too, and that of the local memory is -1.
+        self._names = [*names[:first], "", *names[first:], SCRATCH]
         constant = {*names[: len(program.arguments)], *read_only}
         self._parameters = {
             name: f"{'const ' * (name in constant)}double *restrict {name}"
             for name in (*names, SCRATCH)
         }
-        self.scratch = max(self._pieces.slots.values(), default=0) + 1
+        self.scratch = self._pieces.size
         self._calls: dict[Block, str] = {}
         functions = [*map(self._function, self._pieces.numbers)]
         if any("sine_cosine_of" in x for x in functions):

@@ -3,7 +3,7 @@
 The text uses typed pointers, which old and new versions of LLVM both read.
 """
 
-from ..scalar.graph import Block, Loop
+from ..scalar.graph import LOCAL, Block, Loop
 from .instructions import Instructions, declarations, literal
 from .pieces import Pieces
 from .program import Program, Steps
@@ -28,6 +28,7 @@ class _Module:
         self._pieces, self.loads = pieces.of, pieces.loads
         self._names = {piece: f"@piece{number}" for piece, number in pieces.numbers.items()}
         self.slots = {index: lanes * slot for index, slot in pieces.slots.items()}
+        self._size = lanes * pieces.size
 
     def texts(self, parts: int) -> list[str]:
         functions = [
@@ -46,7 +47,7 @@ class _Module:
 
     def _driver(self) -> str:
         code = Instructions(self.lanes, self.constants)
-        size, columns = max(self.slots.values(), default=0) + self.lanes, self.program.columns
+        size, columns = self._size, self.program.columns
         on_heap = 8 * size > _STACK and not self.program.memories  # whose callers allocate nothing
         # The last group of columns overlaps the one before it, so that no lane is out of bounds.
         last = max(0, columns - self.lanes)
@@ -171,6 +172,8 @@ class _Piece:
             address = code.emit(
                 f"getelementptr double, double* {self._array(number)}, i64 {offset}"
             )
+        elif number == LOCAL:
+            address = "%scratch"
         else:
             table = "%arrays"
             if number > last:

@@ -50,7 +50,7 @@ class Kernel:
 
     def __init__(self, program: Program, backend: str, *, lockstep: bool = True) -> None:
         self.operations = program.operations
-        self._parameters = program.parameters
+        self._parameters, self._table = program.parameters, program.table
         self._code = (
             NativeCode(program, lockstep=lockstep) if backend == "llvm" else PythonCode(program)
         )
@@ -58,5 +58,5 @@ class Kernel:
     def bind(self, parameters: Sequence[object] | Array = ()) -> Callable[..., Any]:
         """A function of the arguments that returns a new array, or a tuple if it has several."""
         values = np.array(parameters, dtype=np.float64)
-        assert values.shape == (self._parameters,)
+        assert (values[: self._parameters] if self._table else values).shape == (self._parameters,)
         return self._code.bind(values)

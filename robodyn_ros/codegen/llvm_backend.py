@@ -49,6 +49,7 @@ class NativeCode:
         self._program = program
         self._operations = max(program.operations, 1)
         self._sizes = [math.prod(shape) for shape in program.shapes]
+        lockstep = lockstep and not (program.local or program.table)  # lanes share their offsets
         self._in_lanes = lockstep and not program.columns and self._operations < _TWO_BUILDS
         self._single = self._build(_lanes_for(program.columns))
         self._batch: _Batch | None = None

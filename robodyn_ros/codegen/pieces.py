@@ -37,6 +37,7 @@ class Pieces:
             for piece in cut
         }
         self.slots = self._allot()
+        self.size = max(self.slots.values(), default=program.local) + 1  # of the scratch memory
 
     def _allot(self) -> dict[int, int]:
         """A value that stays within its block gives up its slot after its last reader, which keeps
@@ -48,7 +49,7 @@ class Pieces:
                 read = dict.fromkeys(self._from_scratch(piece), piece)
                 lasting.update(dict.fromkeys(index for index in read if index not in own))
                 last_reader.update(read)
-        fresh, free = count(), list[int]()
+        fresh, free = count(self.program.local), list[int]()
         slots, expiring = dict(zip(lasting, fresh, strict=False)), defaultdict(list)
         for piece in self.numbers:
             for index in piece.nodes:

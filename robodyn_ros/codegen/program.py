@@ -26,6 +26,8 @@ class Program:
     parameters: int
     columns: int
     memories: int = 0  # numbered after the parameters, which then hold their addresses
+    local: int = 0  # the size of the array LOCAL
+    table: bool = False  # whether any count of numbers may follow the parameters
 
     @property
     def shapes(self) -> list[Shape]:
@@ -48,6 +50,7 @@ def trace(
     parameters: int = 0,
     columns: int | None = None,
     memories: Sequence[bool] = (),
+    table: bool = False,
 ) -> Program:
     """Record `function(parameters, *arguments) -> results`, each a flat sequence of scalars.
 
@@ -55,6 +58,7 @@ def trace(
     With `columns`, every result is a matrix of that many columns, and `function` takes a column's
     index as its last argument and returns that column. The columns are then computed in SIMD lanes.
     With `memories`, the parameters are a `Memory` for each. The flag says that it is only read.
+    With `table`, the next argument is a `Memory` of all that is bound beyond the parameters.
     """
     graph = Graph()
 
@@ -64,7 +68,8 @@ def trace(
     with _without_garbage_collection():
         last = len(arguments) + len(results)
         cells = [Cells(graph, last + 1 + k, constant=flag) for k, flag in enumerate(memories)]
-        inputs: list[Sequence[object]] = [cells or array("input", last, parameters)]
+        inputs: list[object] = [cells or array("input", last, parameters)]
+        inputs += [Cells(graph, last, constant=True, start=parameters)] * table
         inputs += [array("input", n, math.prod(s)) for n, s in enumerate(arguments.values())]
         values = function(*inputs, *([] if columns is None else [graph.symbol("column")]))
         outputs = []
@@ -74,7 +79,8 @@ def trace(
         graph.assign(outputs, [x for result in values for x in result])
         _prune(graph, [x.reference for x in outputs])
     shapes = arguments, tuple(results)
-    return Program(graph.nodes, graph.steps, *shapes, parameters, columns or 0, len(memories))
+    sizes = parameters, columns or 0, len(memories), graph.local
+    return Program(graph.nodes, graph.steps, *shapes, *sizes, table)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..scalar.graph import LEAVES, Branch, Loop
+from ..scalar.graph import LEAVES, LOCAL, Branch, Loop
 from .arguments import Array, conform, require_finite
 from .program import Program, Steps
 
@@ -49,7 +49,8 @@ def source(program: Program) -> str:
                 index = f"{node[2] * program.columns} + column" if program.columns else node[2]
                 text = f"a{node[1]}[{index}]"
             case "cell":
-                text = f"a{node[1]}[{node[2]}{f' + int(x{node[3]})' if node[3] else ''}]"
+                array = "local" if node[1] == LOCAL else f"a{node[1]}"
+                text = f"{array}[{node[2]}{f' + int(x{node[3]})' if node[3] else ''}]"
             case "column":
                 text = "column"
             case _:
@@ -78,7 +79,8 @@ def source(program: Program) -> str:
                 yield f"{indent}{targets} = {values}"
 
     arrays = ", ".join(f"a{number}" for number in range(len(program.shapes) + 1 + program.memories))
-    return "\n".join([f"def body(column, {arrays}):", " pass", *lines(program.steps, " ")])
+    start = f" local = [nan] * {program.local}" if program.local else " pass"
+    return "\n".join([f"def body(column, {arrays}):", start, *lines(program.steps, " ")])
 
 
 class PythonCode:

@@ -20,9 +20,9 @@ class Primitive:
     size: tuple[float, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MeshFile:
-    """It is looked for and read only when it is needed."""
+    """Read only when it is needed. No two are equal, since the file may change between loads."""
 
     origin: Transform
     name: str  # a path or a URI, as the description has it

@@ -16,6 +16,7 @@ from . import recipes
 from .compiled import CompiledModel
 from .ik import MAX_STEPS, IKResult, Solver
 from .kernels import Recipe
+from .scene import Scene, free_in
 
 Axes: TypeAlias = Literal["root", "local"]
 
@@ -94,14 +95,21 @@ class Frame:
         *,
         restarts: bool = True,
         max_steps: int = MAX_STEPS,
+        scene: Scene | None = None,
     ) -> IKResult:
         """A configuration inside the limits that puts the frame at a 4x4 pose or a 3-vector.
 
         The search starts at `seed` (by default mid-range), and starts again elsewhere only when it
         is stuck there and `restarts` allows. The same call always gives the same result. Out of
         reach, `converged` is False and `q` is the nearest met. `tolerance` is in m and rad.
+
+        With a `scene`, only a configuration that is free of collisions has converged. If the first
+        one collides, the restarts look for others, and the free one nearest `seed` is taken.
         """
-        return self._solver.solve(target, seed, tolerance, restarts, max_steps)
+        if scene is None:
+            return self._solver.solve(target, seed, tolerance, restarts, max_steps)
+        is_free = free_in(scene, self._compiled.model)
+        return self._solver.solve_free(target, seed, tolerance, restarts, max_steps, is_free)
 
     def ik_solutions(
         self,

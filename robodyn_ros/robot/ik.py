@@ -22,6 +22,7 @@ MAX_STEPS = 5000
 _MOST_STEPS = 10_000_000  # a kernel cannot be interrupted
 _MOST_SOLUTIONS = 1000
 _STARTS_PER_SOLUTION = 32
+_FREE_ROUNDS = range(1, 65), range(65, 513)  # attempts, where the first solution collides
 _DISTINCT = 0.05  # rad or m, in some joint
 _POSE_SLACK = 1e-2  # passes a rotation that was typed with three decimals
 
@@ -116,6 +117,39 @@ class Solver:
             options = _options.__wrapped__(tolerance, restarts, max_steps)
         return self._run(target, self._middle if seed is None else seed, options)
 
+    def solve_free(
+        self,
+        target: ArrayLike,
+        seed: ArrayLike | None,
+        tolerance: float,
+        restarts: bool,
+        max_steps: int,
+        is_free: Callable[[Array], Any],
+    ) -> IKResult:
+        """As `solve`, and converged only where `is_free`, which must also take a batch."""
+        found = self.solve(target, seed, tolerance, restarts, max_steps)
+        free = found.converged & is_free(found.q)
+        if not restarts or np.array_equal(free, found.converged):
+            return found._replace(converged=free if found.q.ndim > 1 else bool(free))
+        targets = as_floats(target, "target")
+        shape = (4, 4) if targets.shape[-2:] == (4, 4) else (3,)
+        q, converged, *errors = (np.array(x, ndmin=1) for x in found._replace(converged=free))
+        q = q.reshape(len(converged), -1)
+        targets = np.broadcast_to(targets, (len(q), *shape))
+        seeds = np.broadcast_to(self._middle if seed is None else as_floats(seed, "seed"), q.shape)
+        for row in np.flatnonzero(found.converged & ~converged):
+            for attempts in _FREE_ROUNDS:
+                others = self._from_starts(targets[row], seeds[row], tolerance, max_steps, attempts)
+                if (usable := others.converged & is_free(others.q)).any():
+                    apart = ((others.q - seeds[row]) ** 2).sum(axis=1)
+                    best = np.where(usable, apart, np.inf).argmin()
+                    for field, values in zip((q, converged, *errors), others, strict=True):
+                        field[row] = values[best]
+                    break
+        if found.q.ndim > 1:
+            return IKResult(q, converged, *errors)
+        return IKResult(q[0], converged.item(), *(x.item() for x in errors))
+
     def solutions(
         self, target: ArrayLike, seed: ArrayLike | None, tolerance: float, count: int
     ) -> Array:
@@ -123,9 +157,7 @@ class Solver:
         if as_floats(target, "target").shape not in ((4, 4), (3,)) or start.ndim != 1:
             raise ArgumentError("ik_solutions takes one 4x4 pose or 3-vector, and one seed")
         starts = _STARTS_PER_SOLUTION * max(8, _count(count, "count", _MOST_SOLUTIONS))
-        options = np.tile(_options.__wrapped__(tolerance, False, MAX_STEPS), (starts, 1))
-        options[:, 2] = options[:, 3] = np.arange(starts)
-        found = self._run(target, start, options)
+        found = self._from_starts(target, start, tolerance, MAX_STEPS, range(starts))
         candidates = found.q[found.converged]
         candidates = candidates[np.argsort(((candidates - start) ** 2).sum(axis=1), kind="stable")]
         model = self._compiled.model
@@ -138,6 +170,14 @@ class Solver:
             apart[:, angles] = (apart[:, angles] + np.pi) % (2 * np.pi) - np.pi
             candidates = candidates[(np.abs(apart) > _DISTINCT).any(axis=1)]
         return np.array(chosen).reshape(len(chosen), model.nq)
+
+    def _from_starts(
+        self, target: ArrayLike, seed: Array, tolerance: float, max_steps: int, attempts: range
+    ) -> IKResult:
+        """A row for each attempt."""
+        options = np.tile(_options.__wrapped__(tolerance, False, max_steps), (len(attempts), 1))
+        options[:, 2] = options[:, 3] = attempts
+        return self._run(target, seed, options)
 
     def _run(self, target: ArrayLike, seed: ArrayLike, options: Array) -> IKResult:
         entries = target if type(target) is np.ndarray else as_floats(target, "target")

@@ -21,6 +21,7 @@ class Recipe:
     """`function(model, *arguments) -> results`, and the shapes that `codegen.trace` needs.
 
     With `settings`, that many more numbers are bound, and follow the model as one argument.
+    With `table`, any count of them is, and that argument is a `Memory`.
     """
 
     function: Callable[..., Sequence[Scalars]]
@@ -29,6 +30,7 @@ class Recipe:
     settings: int | None = None
     columns: int | None = None
     lockstep: bool = True
+    table: bool = False
 
 
 class Kernels:
@@ -79,7 +81,8 @@ class Kernels:
             return recipe.function(model, *settings, *arguments)
 
         size = count + (recipe.settings or 0)
-        return trace(function, recipe.arguments, recipe.results, size, recipe.columns)
+        shapes = recipe.arguments, recipe.results
+        return trace(function, *shapes, size, recipe.columns, table=recipe.table)
 
 
 @lru_cache(maxsize=16)

@@ -17,6 +17,7 @@ Node: TypeAlias = tuple[Any, ...]
 # Leaves belong to no block, and what follows their operation is not a reference.
 LEAVES = frozenset({"constant", "input", "output", "variable", "column", "cell"})
 
+LOCAL = -1  # the number of the array that lasts for one call: the start of the scratch memory
 MAX_NODES = 4_000_000  # about 1.5 GB while tracing
 
 
@@ -53,6 +54,7 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[Node] = [("constant", 0.0)]
         self.steps: list[Step] = []
+        self.local = 0  # the size of the array LOCAL
         self._open = Block()
         self._indices: dict[Node, int] = {self.nodes[0]: 0}
         # The references, of both signs, that ended with their branch or loop, and with which.

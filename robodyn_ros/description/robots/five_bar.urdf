@@ -20,6 +20,9 @@
       <origin xyz="-0.05 0 0.1" rpy="0 -0.463648 0"/>
       <geometry><cylinder radius="0.01" length="0.2236"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="-0.1 0 0.2" radius="0.011"/>
+    </cover>
   </link>
 
   <joint name="left_elbow" type="continuous">
@@ -39,6 +42,9 @@
       <origin xyz="0.1 0 0.125" rpy="0 0.674741 0"/>
       <geometry><cylinder radius="0.01" length="0.3202"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0.2 0 0.25" radius="0.011"/>
+    </cover>
   </link>
   <joint name="tool_joint" type="fixed">
     <parent link="left_forearm"/>
@@ -64,6 +70,9 @@
       <origin xyz="0.05 0 0.1" rpy="0 0.463648 0"/>
       <geometry><cylinder radius="0.01" length="0.2236"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0.1 0 0.2" radius="0.011"/>
+    </cover>
   </link>
 
   <joint name="right_elbow" type="continuous">
@@ -83,6 +92,9 @@
       <origin xyz="-0.1 0 0.125" rpy="0 -0.674741 0"/>
       <geometry><cylinder radius="0.01" length="0.3202"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="-0.2 0 0.25" radius="0.011"/>
+    </cover>
   </link>
   <joint name="right_end_joint" type="fixed">
     <parent link="right_forearm"/>

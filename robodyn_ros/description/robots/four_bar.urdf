@@ -20,6 +20,9 @@
       <origin xyz="0 0 0.05" rpy="0 0.000000 0"/>
       <geometry><cylinder radius="0.01" length="0.1000"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0 0 0.1" radius="0.011"/>
+    </cover>
   </link>
 
   <joint name="coupler_joint" type="continuous">
@@ -39,6 +42,9 @@
       <origin xyz="0.15 0 0.075" rpy="0 1.107149 0"/>
       <geometry><cylinder radius="0.01" length="0.3354"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0.3 0 0.15" radius="0.011"/>
+    </cover>
   </link>
   <joint name="coupler_end_joint" type="fixed">
     <parent link="coupler"/>
@@ -64,6 +70,9 @@
       <origin xyz="0 0 0.125" rpy="0 0.000000 0"/>
       <geometry><cylinder radius="0.01" length="0.2500"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0 0 0.25" radius="0.011"/>
+    </cover>
   </link>
   <joint name="rocker_end_joint" type="fixed">
     <parent link="rocker"/>

@@ -32,6 +32,10 @@
       <geometry><cylinder radius="0.025" length="1"/></geometry>
       <material name="shell"/>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0 0 0" radius="0.065"/>
+      <capsule from="0 0 0" to="1 0 0" radius="0.026"/>
+    </cover>
   </link>
 
   <joint name="joint2" type="revolute">
@@ -57,6 +61,10 @@
       <geometry><cylinder radius="0.025" length="1"/></geometry>
       <material name="shell"/>
     </visual>
+    <cover version="1">
+      <capsule from="0 0 0" to="0 0 0" radius="0.065"/>
+      <capsule from="0 0 0" to="1 0 0" radius="0.026"/>
+    </cover>
   </link>
 
   <joint name="tool_joint" type="fixed">
