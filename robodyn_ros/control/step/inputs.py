@@ -103,9 +103,10 @@ class StepInputs:
 
     def bearable(self, bandwidth: Scalar) -> Scalars:
         """As much of it as each rotor bears, if its joint alone is damped critically."""
+        soon = self.soon  # outside the branch, since it is kept
 
         def bounded() -> Scalars:
-            M, most = self.soon.mass_matrix(), self.most_damping
+            M, most = soon.mass_matrix(), self.most_damping
             return [minimum(bandwidth, 0.5 * most[k] / (M[k][k] + 1e-12)) for k in self.each]
 
         return only_if(self.bounded, bounded, [bandwidth] * len(self.joints))
