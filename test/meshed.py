@@ -59,7 +59,7 @@ class Coal:
                 link.geometry.buildConvexHull(True, "Qt")
                 link.geometry = link.geometry.convex
         moving = [k for k, link in enumerate(links) if link.parentJoint]
-        for k, (shape, X) in enumerate(_obstacles(planes, boxes, spheres)):
+        for k, (shape, X) in enumerate(coal_obstacles(planes, boxes, spheres)):
             number = shapes.addGeometryObject(pin.GeometryObject(f"obstacle{k}", 0, X, shape))
             for link in moving:
                 shapes.addCollisionPair(pin.CollisionPair(link, number))
@@ -77,7 +77,7 @@ class Coal:
         return self.state[3].distanceResults[nearest].min_distance
 
 
-def _obstacles(planes, boxes, spheres):
+def coal_obstacles(planes, boxes, spheres):
     for x in np.array(planes, float):
         yield coal.Halfspace(x[3:], x[3:] @ x[:3]), pin.SE3.Identity()
     for x in np.array(boxes, float):

@@ -52,6 +52,10 @@ class Cover:
     touching: tuple[tuple[str, str], ...]  # not neighbours, but left out since they always overlap
     bare: tuple[str, ...]  # the first link of each body that has a mass and no geometry
 
+    @property
+    def size(self) -> int:
+        return sum(len(part.capsules) for part in self.parts)
+
     def doubts(self) -> Iterator[str]:
         """What is left out that the user may not expect."""
         if self.bare:

@@ -18,14 +18,19 @@ _BEYOND = 0.06  # of a range, so that a tenth of the samples are at its ends
 _USUAL, _USUAL_HEIGHT = 0.3, 0.75  # shares of the median, below which a gap is not usual
 
 
-def sampled_poses(model: Model) -> Array:
-    """Of each body and last the world, as 4x4 matrices, for each sample."""
+def sampled_positions(model: Model) -> Array:
     lower, upper = np.array(configuration.position_limits(model)).reshape(2, -1)
     lower = np.where(np.isfinite(lower), lower, np.minimum(upper, np.pi) - 2 * np.pi)
     upper = np.where(np.isfinite(upper), upper, lower + 2 * np.pi)
     shares = np.random.default_rng(0).uniform(-_BEYOND, 1 + _BEYOND, (_SAMPLES, model.nq))
-    rows = lower + (upper - lower) * np.clip(shares, 0, 1)
-    return np.array([[*map(matrix_of, body_poses(model, q))] for q in rows.tolist()]).swapaxes(0, 1)
+    rows: Array = lower + (upper - lower) * np.clip(shares, 0, 1)
+    return rows
+
+
+def sampled_poses(model: Model) -> Array:
+    """Of each body and last the world, as 4x4 matrices, for each sample."""
+    rows = sampled_positions(model).tolist()
+    return np.array([[*map(matrix_of, body_poses(model, q))] for q in rows]).swapaxes(0, 1)
 
 
 def distances(first: Array, second: Array, X: Array) -> Array:

@@ -1,30 +1,20 @@
 """Finds the capsules that are near each other or near an obstacle.
 
-The code is a few loops over tables, so its size does not depend on the cover or on the obstacles.
-A part's capsules are looked at only if its hull, one capsule around them all, is near enough.
-
-The cover's table has, in this order:
-
-    the header     where the pairs start, where the exposed parts start, and where they end
-    for each part  its hull, and where its capsules start and end
-    the capsules   in the frames of their bodies
-    the pairs      two numbers of parts
-    the exposed    the numbers of the parts that are checked against obstacles
+The code is a few loops over the table of table.py, so its size does not depend on the cover or on
+the obstacles. A part's capsules are looked at only if its hull, one capsule around them all, is
+near enough.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
-from ..codegen import Array
 from ..kinematics.forward import body_poses
-from ..model import WORLD, Model
-from ..scalar import Scalar, Scalars, less, when
+from ..model import Model
+from ..scalar import Scalar, Scalars, dot, less, when
 from ..scalar.memory import Memory, local
-from ..spatial import Transform
-from . import capsules
-from .cover import Cover
+from ..spatial import Force, Transform, Vector
 from .distances import (
     Capsule,
     Plane,
@@ -37,96 +27,102 @@ from .distances import (
     tangent_at,
 )
 from .obstacles import Obstacle, each_obstacle
+from .table import CAPSULE, HEADER, PART, Header
 
-_HEADER, _CAPSULE, _PART = 3, 8, 10
 # For each part, a call notes its hull in the world, its body's pose, and its row of the table.
 _POSE, _ROW, _PLACED = 8, 20, 30
 
+Limit = Callable[[], Scalar]
 
-class Near(NamedTuple):
-    """The numbers count the parts, and then the obstacles. The first is always a part."""
 
+class Pair(NamedTuple):
+    """A part, and another or an obstacle. All obstacles count as the part after the last."""
+
+    number: Scalar
     first: Scalar
     second: Scalar
-    separation: Separation  # in the world
+    margin: Scalar
+    # A traced loop over the capsules that are nearer than a limit, which its body may lower.
+    within: Callable[[Limit], Iterator[Separation]]
 
 
-def table_of(cover: Cover) -> Array:
-    heads, rows, at = [], [], _HEADER + _PART * len(cover.parts)
-    for part in cover.parts:
-        rows.append(capsules.centred(part.capsules).ravel())
-        heads.append([*capsules.centred(part.hull), at, at := at + len(rows[-1])])
-    pairs = [number for pair in cover.pairs for number in (pair.first, pair.second)]
-    # The outer parts are the likeliest to be nearest, which lets the others be passed over.
-    exposed = [k for k, part in enumerate(cover.parts) if part.body != WORLD][::-1]
-    header = np.cumsum([at, len(pairs), len(exposed)])
-    return np.concatenate([header, *heads, *rows, pairs, exposed])
+class Search:
+    """At one configuration. `bodies` are those of the parts."""
+
+    def __init__(self, model: Model, q: Scalars, bodies: Sequence[int], table: Memory) -> None:
+        self._model, self._q, self._table, self._world = model, q, table, len(bodies)
+        self._poses, self._placed = body_poses(model, q), local(_PLACED * len(bodies), q)
+        self._header = Header(*_read(table, 0, HEADER))
+        for k, body in enumerate(bodies):
+            row, X = _read(table, HEADER + PART * k, PART), self._poses[body]
+            hull = Capsule.of(row).moved(X)
+            _write(self._placed, _PLACED * k, [*hull.numbers(), *X.homogeneous()[:12], *row])
+
+    def pairs(self) -> Iterator[Pair]:
+        """A traced loop, whose body is traced twice."""
+        table, placed, at = self._table, self._placed, self._header
+
+        def pair(
+            number: Scalar, i: Scalar, j: Scalar, within: partial[Iterator[Separation]]
+        ) -> Pair:
+            return Pair(number, i, j, table.at(at.margins + number).read(0), within)
+
+        for _ in when(less(at.pairs, at.exposed)):
+            for row in table.rows(at.pairs, at.exposed, 3):
+                i, j, number = _read(row, 0, 3)
+                a, b = placed.at(i * _PLACED), placed.at(j * _PLACED)
+                yield pair(number, i, j, partial(_between_parts, table, a, b))
+        for obstacle in each_obstacle(table.at(at.obstacles)):
+            for row in table.rows(at.exposed, at.carriers, 2):
+                i, number = _read(row, 0, 2)
+                within = partial(_to_obstacle, table, placed.at(i * _PLACED), obstacle)
+                yield pair(number + obstacle.number * at.count, i, self._world, within)
+
+    def least_room(self) -> list[Scalar]:
+        """The least distance beyond a margin, and that pair. Without any, infinity and -1."""
+        best = local(2, self._q)
+        _write(best, 0, [inf, -1.0])
+        for pair in self.pairs():
+            for found in pair.within(lambda: best.read(0) + pair.margin):  # noqa: B023
+                _write(best, 0, [found.distance - pair.margin, pair.number])
+        return _read(best, 0, 2)
+
+    def nearest(self, pair: Pair, limit: Scalar) -> Iterator[Separation]:
+        """A traced branch, for a pair that is nearer than `limit`."""
+        best = local(7, self._q)
+        best.write(0, limit)
+        for distance, point, normal in pair.within(lambda: best.read(0)):
+            _write(best, 0, [distance, *point, *normal])
+        for _ in when(less(best.read(0), limit)):
+            yield Separation(best.read(0), Vector(*_read(best, 1, 3)), Vector(*_read(best, 4, 3)))
+
+    def gradient(self, pair: Pair, found: Separation) -> list[Scalar]:
+        """Of that distance, for each entry of v: the torque of a unit force along the normal."""
+        bodies, start = self._model.bodies, self._header.carriers
+        a, b = (self._table.at(start + k * len(bodies)) for k in (pair.first, pair.second))
+        force = [*Force(found.normal, found.point.cross(found.normal))]
+        return self._model.generalised(
+            [
+                [(a.read(i) - b.read(i)) * dot([*X.motion(S)], force) for S in body.joint.subspace]
+                for i, (body, X) in enumerate(zip(bodies, self._poses, strict=False))
+            ]
+        )
 
 
-def each_near(
-    model: Model,
-    q: Scalars,
-    bodies: Sequence[int],
-    cover: Memory,
-    obstacles: Memory,
-    limit: Callable[[], Scalar],
-) -> Iterator[Near]:
-    """A traced loop over each capsule that is nearer than `limit()` to another or to an obstacle.
-
-    `bodies` are those of the parts. The loop's body is traced twice, and may lower the limit.
-    """
-    poses, placed = body_poses(model, q), local(_PLACED * len(bodies), q)
-    for k, body in enumerate(bodies):
-        row = _read(cover, _HEADER + _PART * k, _PART)
-        hull = Capsule.of(row).moved(poses[body])
-        for at, x in enumerate([*hull.numbers(), *poses[body].homogeneous()[:12], *row]):
-            placed.write(_PLACED * k + at, x)
-    pairs, exposed, end = _read(cover, 0, _HEADER)
-    for _ in when(less(pairs, exposed)):
-        for pair in cover.rows(pairs, exposed, 2):
-            i, j = _read(pair, 0, 2)
-            a, b = placed.at(i * _PLACED), placed.at(j * _PLACED)
-            for found in _between_parts(cover, a, b, limit):
-                yield Near(i, j, found)
-    for obstacle in each_obstacle(obstacles):
-        for entry in cover.rows(exposed, end, 1):
-            i = entry.read(0)
-            for found in _to_obstacle(cover, placed.at(i * _PLACED), obstacle, limit):
-                yield Near(i, len(bodies) + obstacle.number, found)
-
-
-def nearest(
-    model: Model, q: Scalars, bodies: Sequence[int], cover: Memory, obstacles: Memory
-) -> list[Scalar]:
-    """The least distance and the two numbers. With nothing to check, infinity and -1."""
-    best = local(3, q)
-
-    def keep(*values: Scalar) -> None:
-        for at, x in enumerate(values):
-            best.write(at, x)
-
-    keep(np.inf, -1.0, -1.0)
-    for near in each_near(model, q, bodies, cover, obstacles, lambda: best.read(0)):
-        keep(near.separation.distance, near.first, near.second)
-    return _read(best, 0, 3)
-
-
-def _between_parts(
-    cover: Memory, a: Memory, b: Memory, limit: Callable[[], Scalar]
-) -> Iterator[Separation]:
+def _between_parts(table: Memory, a: Memory, b: Memory, limit: Limit) -> Iterator[Separation]:
     for _ in when(are_within(_capsule(a), _capsule(b), limit())):
         X_WB, hull = _pose(b), _capsule(b, _ROW)
         X_BA = X_WB.inverse() @ _pose(a)
-        for one in _capsules_of(cover, a):
+        for one in _capsules_of(table, a):
             one = one.moved(X_BA)
             for _ in when(are_within(one, hull, limit())):
-                for other in _capsules_of(cover, b):
+                for other in _capsules_of(table, b):
                     for _ in when(are_within(one, other, limit())):
                         yield between_capsules(one, other).moved(X_WB)
 
 
 def _to_obstacle(
-    cover: Memory, part: Memory, obstacle: Obstacle, limit: Callable[[], Scalar]
+    table: Memory, part: Memory, obstacle: Obstacle, limit: Limit
 ) -> Iterator[Separation]:
     """The obstacle is convex, so any of its tangent planes bounds the distance from below."""
 
@@ -139,20 +135,20 @@ def _to_obstacle(
         plane = tangent_at(centre, box).seen_from(X_OW)
         for _ in may_be_near(_capsule(part), plane):
             plane, X_OA = plane.seen_from(_pose(part)), X_OW @ _pose(part)
-            for one in _capsules_of(cover, part):
+            for one in _capsules_of(table, part):
                 for _ in may_be_near(one, plane):
                     found = capsule_to_box(one.moved(X_OA), box)
                     for _ in when(less(found.distance, limit())):
                         yield found.moved(X_OW.inverse())
 
 
-def _capsules_of(cover: Memory, part: Memory) -> Iterator[Capsule]:
-    first, end = _read(part, _ROW + _CAPSULE, 2)
-    return map(_capsule, cover.rows(first, end, _CAPSULE))
+def _capsules_of(table: Memory, part: Memory) -> Iterator[Capsule]:
+    first, end = _read(part, _ROW + CAPSULE, 2)
+    return map(_capsule, table.rows(first, end, CAPSULE))
 
 
 def _capsule(memory: Memory, start: int = 0) -> Capsule:
-    return Capsule.of(_read(memory, start, _CAPSULE))
+    return Capsule.of(_read(memory, start, CAPSULE))
 
 
 def _pose(part: Memory) -> Transform:
@@ -161,3 +157,8 @@ def _pose(part: Memory) -> Transform:
 
 def _read(memory: Memory, start: int, count: int) -> list[Scalar]:
     return [memory.read(start + k) for k in range(count)]
+
+
+def _write(memory: Memory, start: int, values: Scalars) -> None:
+    for at, x in enumerate(values, start):
+        memory.write(at, x)
