@@ -22,12 +22,11 @@ from .planning.goals import Goal
 from .settings import ControllerSettings
 from .status import Status, ask_here
 from .step.codes import Ask
-from .step.measurement import GAP
+from .step.measurement import GAP, MOST_GAPS
 from .targets import Target
 from .verbs import Verbs, require_goal, require_values
 
 _LATEST, _STANDSTILL = 1e12, 0.05  # s
-_MOST_GAPS = 5  # in a row
 
 
 class Controller(Verbs):
@@ -150,7 +149,7 @@ class Controller(Verbs):
             )
         if time - last > (longest := max(GAP, self._settings.faults.state_timeout)):
             count = count + 1 if last == after else 1
-            if count > _MOST_GAPS:
+            if count > MOST_GAPS:
                 raise ArgumentError(
                     f"time advances by {time - last:g} in each step, and the limit is {longest:g} "
                     "s: give it in s, and step more often"

@@ -12,6 +12,7 @@ from ..control.settings import ControllerSettings
 from ..control.setup import structure_of, tuning_of
 from ..control.step import step
 from ..control.step.codes import Activation, Ask, Cause
+from ..control.step.measurement import GAP, MOST_GAPS
 from ..control.step.records import Controller, Inputs
 from ..control.step.servo.records import Kind
 from ..control.step.settings import Settings
@@ -49,6 +50,8 @@ def controller_files(arm: Arm, settings: ControllerSettings) -> dict[str, str]:
         "COMMANDS_POSITIONS": int(structure.positions_only),
         "HAS_TOOL": int(bool(arm.tool) and not arm.model.closures),
         "QUATERNION_SLACK": QUATERNION_SLACK,
+        "LONGEST_INTERVAL": max(GAP, settings.faults.state_timeout),
+        "MOST_GAPS": MOST_GAPS,
         "CODES": c_source.enums("robodyn", [Cause, Ask, Activation, Kind]),
         "RECORDS": c_source.structs("robodyn", [Settings, Controller], sizes),
         "SETTINGS_SIZE": len(numbers),

@@ -12,6 +12,7 @@ from motions import HOME
 import robodyn_ros as rd
 from robodyn_ros import scalar
 from robodyn_ros.codegen import c_source, trace
+from robodyn_ros.control.step.codes import Cause
 from robodyn_ros.description import BUNDLED
 
 pytestmark = pytest.mark.export
@@ -120,6 +121,30 @@ def test_a_first_state_that_cannot_be_true_gives_a_code_and_the_next_one_counts(
         both.run(0.01)
         both.servo_joints(HOME + 0.1)
         both.run(0.1)
+
+
+@pytest.mark.parametrize("interval", [1.0, -1e-3])  # in ms, and backward
+def test_a_time_that_is_not_in_seconds_is_a_fault_and_the_arm_is_held(panda, interval):
+    simulator = rd.Simulator(rd.load("panda"), HOME)
+    with Program(panda("sanitizers"), 7) as program:
+
+        def codes(times):
+            for time in times:
+                code, efforts = program(Call.STEP, time, simulator.q, simulator.v)
+                simulator.step(efforts + np.array([2, 2, 2, 2, 0, 0, 0]))
+                yield code
+
+        found = [*codes(interval * np.arange(300))]
+        assert found == [0] * 6 + [Cause.CLOCK_JUMPED] * 294
+        program(Call.RESET_FAULT)
+        program(Call.SERVO_JOINTS, q=HOME + 0.1)
+        assert set(codes(interval * np.arange(300, 500))) == {Cause.CLOCK_JUMPED}
+        assert np.abs(simulator.q - HOME).max() < 0.01
+        assert set(codes(1e3 + 1e-3 * np.arange(100))) == {Cause.CLOCK_JUMPED}
+        program(Call.RESET_FAULT)
+        program(Call.SERVO_JOINTS, q=HOME + 0.1)
+        assert not any(codes(1e3 + 1e-3 * np.arange(100, 700)))
+        assert np.abs(simulator.q - HOME - 0.1).max() < 0.01
 
 
 def test_it_needs_only_libm_and_has_no_global_state(tmp_path):

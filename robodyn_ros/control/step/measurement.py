@@ -34,6 +34,7 @@ _FAST = 10.0  # rad/s or m/s that any joint is believed to reach
 _LARGEST = 1e6
 _CONVINCING = 3  # doubtful states in a row that are taken as the truth
 GAP = 0.1  # s between two stamps that is no jump, however short the timeout
+MOST_GAPS = 5  # in a row, after which a caller's time is taken to be in another unit
 _RESTARTED = 10  # periods: simulated time that goes back to less is a reset of the simulation
 _OUTVOTED = 15  # the majority of much longer or shorter intervals that replaces the period
 _LONGEST_COAST = 0.5  # s of a gap, in which the arm may have kept its speed

@@ -17,9 +17,12 @@
 
 #define ABSENT 1e9  /* which the step takes as no number */
 #define FARTHEST 1e6
+#define LONGEST_INTERVAL @LONGEST_INTERVAL@
+#define MOST_GAPS @MOST_GAPS@
 
 typedef struct {
     robodyn_core core;
+    double time, gaps;  /* the caller's last, and how many intervals in a row were too long */
     double target[ROBODYN_TARGET_SIZE];
     double guided_path[@GUIDED_SIZE@];
 } plain;
@@ -105,12 +108,29 @@ static int first_step(plain *self, const double *q, const double *v)
     return cause;
 }
 
+/* After a gap the step takes hold anew, so with gaps alone nothing would hold the arm. Where the
+ * time stands still, it goes by its own count. */
+static double usable_time(plain *self, double time)
+{
+    robodyn_controller *state = &self->core.state.named;
+    const double interval = time - self->time;
+    const int gap = state->commanded > 0 && !(interval >= 0 && interval <= LONGEST_INTERVAL);
+    self->time = time;
+    self->gaps = gap ? self->gaps + 1 : 0;
+    if (self->gaps <= MOST_GAPS) return time;
+    if (state->fault.cause == ROBODYN_CAUSE_NONE) {
+        state->request.number = ROBODYN_CAUSE_CLOCK_JUMPED;
+        ask(self, ROBODYN_ASK_ABANDON, 0);
+    }
+    return state->stream.fraction;
+}
+
 int robodyn_step(void *controller, double time, const double *q, const double *v, double *effort)
 {
     plain *self = controller;
     const robodyn_controller *state = &self->core.state.named;
     int refusal;
-    self->core.state.named.inputs.fraction = time;
+    self->core.state.named.inputs.fraction = usable_time(self, time);
     if (state->commanded > 0) {
         run(self, q, v);
     } else if ((refusal = first_step(self, q, v))) {

@@ -25,6 +25,9 @@ void robodyn_init(void *controller);
 
 /* Call it for each state of the arm. With NULL for v, the velocities are estimated.
  *
+ * The time is in seconds. If it goes back, or ahead by over @LONGEST_INTERVAL@ s, the motion is dropped. More
+ * than @MOST_GAPS@ such steps in a row are the fault ROBODYN_CAUSE_CLOCK_JUMPED.
+ *
  * Returns 0, or the fault's ROBODYN_CAUSE. In a fault it brakes and holds, so keep sending effort.
  * The exception is a first state that cannot be true. That leaves effort as it is, and the next
  * state counts as the first. */
