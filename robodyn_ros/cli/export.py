@@ -7,7 +7,7 @@ from ..control.settings import ControllerSettings
 from ..errors import ArgumentError
 from ..export.files import controller_files, plugin_files
 from ..files import require_new, write_new
-from ..parameters.arm import described_arm
+from ..parameters.arm import Arm, described_arm
 from ..parameters.declarations import parse
 from ..parameters.files import controller_values
 from .options import add_config_option, add_robot_options, config_files
@@ -32,6 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
     values |= {name: value for name, value in given.items() if value}
     values |= {"urdf": arguments.urdf, "robot_description": ""} if arguments.urdf else {}
     settings, out = parse(ControllerSettings, values), Path(arguments.out).expanduser()
+    if not (settings.urdf or settings.robot_description):
+        raise ArgumentError("the parameters name no robot: pass its description with --urdf")
     arm, package = described_arm(settings), out.resolve().name
     if not arguments.ros2_control and (out / "robodyn_host.c").exists():
         # Its host would go on vouching for the robot of the earlier export.
@@ -44,8 +46,18 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"Read {', '.join(map(str, configs)) or 'no parameters'}.")
     print(f"Wrote {', '.join(sorted(files))} to {out}.")
     print(f"Joints: {', '.join(arm.names)}. Tool: {arm.tool or 'none'}.")
+    if others := _undriven(arm):
+        until = " until a node has heard their positions" if arguments.ros2_control else ""
+        print(f"Not driven, and taken to be at zero or their nearest limit{until}: {others}.")
     if settings.output == "position_array":
         print("Since output is position_array, robodyn_step gives positions, and no efforts.")
     if arguments.ros2_control:
         print(f"Build it with colcon. The plugin's type is {package}/Controller.")
     return 0
+
+
+def _undriven(arm: Arm) -> str:
+    """Those of closed loops follow from the driven ones."""
+    model = arm.model
+    others = (i for i in model.independent if i not in arm.joints)
+    return ", ".join(model.bodies[i].name for i in others if not arm.passive[model.v_indices[i][0]])

@@ -8,6 +8,7 @@ import yaml
 from description.samples import pendulum
 from exported import STRICT, export
 
+import robodyn_ros as rd
 from robodyn_ros.cli.main import main
 
 pytestmark = pytest.mark.export
@@ -123,3 +124,16 @@ def test_it_says_if_the_step_gives_positions(tmp_path, capsys, output, flag):
     )
     subprocess.run(["gcc", "main.c", "c/robodyn_controller.c", "-lm"], cwd=tmp_path, check=True)
     assert subprocess.check_output(tmp_path / "a.out").decode() == f"{flag} {flag}"
+
+
+def test_it_names_the_joints_whose_positions_it_assumes(tmp_path, capsys):
+    values = {"urdf": "two_link", "robot_adds_gravity": False}
+    assert export(tmp_path / "all", values) == 0 and "Not driven" not in capsys.readouterr().out
+    first, second = rd.load("two_link").joint_names
+    assert export(tmp_path / "one", values | {"joints": [second]}) == 0
+    assert f"at zero or their nearest limit: {first}.\n" in capsys.readouterr().out
+
+
+def test_without_a_robot_it_names_the_option(tmp_path, capsys):
+    assert main(["export", "--config=ur", f"--out={tmp_path}"]) == 1
+    assert "--urdf" in capsys.readouterr().err

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pinocchio as pin
 import pytest
-from exported import Call, Program
+from exported import Call, Program, built
 from motions import HOME, PANDA, SWEEP
 
 from robodyn_ros.description import urdf_text
@@ -189,6 +189,34 @@ def test_the_arm_is_held_through_kills_and_stalls_of_the_node_at_random_moments(
     shares = (np.array(hardware.states)[:, 0] - HOME) / SWEEP
     assert np.ptp(shares, axis=1).max() < 2e-3
     assert np.abs(np.diff(hardware.efforts, axis=0)).max() < 1.0
+
+
+def test_a_new_node_keeps_the_other_joints_that_it_has_not_heard_of(client, builds):
+    values = {**PANDA, "robot_adds_gravity": False, "joints": NAMES[3:]}
+    command, model = (
+        built(builds / "forearm", values, "gcc"),
+        pin.buildModelFromXML(urdf_text("panda")),
+    )
+    states, q = (
+        client.node.create_publisher(JointState, "joint_states", 1),
+        np.r_[0, 0, 0, HOME[3:]],
+    )
+
+    def carries_the_arm(state):
+        states.publish(state)
+        assert program(Call.ACTIVATE, 0.0, q[3:], np.zeros(4))[0] == 0
+        program(Call.UPDATE, 0.0, q[3:], np.zeros(4))
+        gravity = pin.computeGeneralizedGravity(model, model.createData(), q)[3:]
+        return np.abs(program(Call.DEACTIVATE)[1] - gravity).max() < 1e-6
+
+    with Program(command, 4, f"/{CONTROLLER}", False, client.domain.environment) as program:
+        for k in 1, 2:
+            node, q[k] = client.start("controller", values | VALUES), 0.7
+            state = JointState(name=[NAMES[k]], position=[q[k]])
+            client.until(partial(carries_the_arm, state), f"the position of {NAMES[k]}")
+            client.children.remove(node)
+            node.process.terminate()
+            assert node.process.wait(60) == 0
 
 
 def test_a_node_waits_for_the_plugin_and_ends_with_it(client, panda):

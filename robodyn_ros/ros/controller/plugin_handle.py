@@ -120,6 +120,8 @@ class _Topics:
         self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
         self._posture = np.zeros(arm.model.nq)
         self._picker = JointStates(arm, self._posture, np.zeros(len(arm.joints)))
+        # An earlier node has told it of joints that this one may not have heard of yet.
+        self._posture[:] = mailbox.record["inputs"]["posture"]
         others = len(arm.model.independent) > len(arm.joints)  # which the plugin does not read
         topics, self._read = [assignment.states_topic] * others, JointStateReader().read
         self._states = Inbox(node, JointState, topics, qos.states(arm.model.nv))
