@@ -1,6 +1,6 @@
 """`robodyn identify` beside plain least squares, on two real arms' logs that others published.
 
-The argument is the folder `examples` of the repository that docs/identification.md names. Each
+The argument is the folder `examples` of the repository that docs/performance.md names. Each
 fifth of the motion is cut out of the log in turn, and predicted by a fit to the rest.
 """
 
@@ -14,15 +14,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
+import yaml
 from scipy.signal import butter, sosfiltfilt
 
 import robodyn_ros as rd
 from robodyn_ros.cli.main import main as robodyn
+from robodyn_ros.parameters.files import values_for
 
 from .page import DOCS, report, table
 
 sys.path.append(str(DOCS.parent / "test"))
-from least_squares import offsets_in, predicted, regressors
+from least_squares import offsets_in, physically_possible, predicted, regressors
 
 _CUTOFF, _MOVING = 15.0, 0.02
 
@@ -85,6 +87,13 @@ def _ours(case: Case, rows: np.ndarray, folder: str) -> Path:
     return out
 
 
+def _as_the_controller_has_it(path: Path) -> Path:
+    content, plain = yaml.safe_load(path.read_bytes()), path.with_name("plain.yaml")
+    content["/**"]["ros__parameters"].pop("coupled_motors", None)
+    plain.write_text(yaml.safe_dump(content))
+    return plain
+
+
 def _rows(case: Case, folder: str) -> list[list[str]]:
     times, q, v, a, tau = _smooth(case)
     model = pin.buildModelFromUrdf(str(case.urdf))
@@ -93,14 +102,15 @@ def _rows(case: Case, folder: str) -> list[list[str]]:
     Y, described = regressors(model, q, v, a)
     used = (np.abs(v) > _MOVING) & np.isin(np.arange(len(case.joints)), case.measured)
     fifths = np.minimum(5 * used.sum(axis=1).cumsum() // used.sum(), 4)
-    predictions = np.array([described] * 3)
+    predictions = np.array([described] * 4)
     for fifth in range(5):
         held = fifths == fifth
         predictions[1, held] = predicted(Y, tau, used & ~held[:, None])[held]
         out = _ours(case, (case.times < times[held][0]) | (case.times > times[held][-1]), folder)
-        predictions[2, held] = rd.load_fitted(out).torques(q[held], v[held], a[held]) + offsets_in(
-            out
-        )
+        assert physically_possible(values_for("/robodyn_controller", out))
+        for k, path in enumerate([out, _as_the_controller_has_it(out)], 2):
+            torques = rd.load_fitted(path).torques(q[held], v[held], a[held])
+            predictions[k, held] = torques + offsets_in(out)
     squares = (predictions - tau) ** 2 * used
     errors = np.sqrt(squares.sum(axis=1)[:, case.measured] / used.sum(axis=0)[case.measured])
     overall = np.sqrt(squares.sum(axis=(1, 2)) / used.sum())
@@ -118,7 +128,7 @@ def main() -> None:
         cases = _tx40(examples / "staubli_TX40"), _tiago(examples / "tiago")
         rows = [row for case in cases for row in _rows(case, folder)]
     head = ["Arm", "RMS error in N·m at", "The URDF", "Least squares", "`identify`"]
-    report("published", table(head, rows), page="identification.md")
+    report("published", table([*head, "Without `coupled_motors`"], rows))
 
 
 if __name__ == "__main__":

@@ -33,3 +33,12 @@ def offsets_in(path):
     """As a fitted file's comments record them."""
     lines = [x for x in path.read_text(encoding="utf-8").splitlines() if "effort_offset:" in x]
     return np.array(yaml.safe_load(lines[0].strip("# "))["effort_offset"] if lines else 0.0)
+
+
+def physically_possible(values):
+    """No negative armature or friction, and inertias that bodies can have."""
+    for mass, _, _, _, xx, xy, xz, yy, yz, zz in np.reshape(values.get("inertias", []), (-1, 10)):
+        a, b, c = np.linalg.eigvalsh([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+        if not (mass > 0 and a > 0 and a + b >= c * (1 - 1e-9)):
+            return False
+    return np.min([values["armature"], values["friction.viscous"], values["friction.coulomb"]]) >= 0

@@ -13,7 +13,7 @@ from .problem import FOLDS, Efforts, Problem, Unknowns
 _STRAYING = 0.1, 1.0  # of the links: for a file that is nearly right, and for a rough one
 # A model with more unknowns must lower the joints' mean error by a standard error, within these.
 _BETTER = 0.007, 0.04
-_WORSE, _WORSE_IN_A_FOLD = 1.05, 1.3  # times the file's error
+WORSE, _WORSE_IN_A_FOLD = 1.05, 1.3  # times the file's error
 _LUCKY = 0.25  # of the file's error over all. Its faults may cancel to less than that in one fold.
 _SHARES = np.array([1.0, 0.75, 0.5, 0.25, 0.0])
 _NEGLIGIBLE = 2e-4  # of a joint's strength
@@ -134,7 +134,7 @@ def _restrained(problem: Problem) -> tuple[Model, set[int]]:
     after = np.array([_rms(problem, trial.held_out()) for trial in trials])
     after *= _with_sum(problem.fold_counts) >= _LEAST_SAMPLES
     # The last fold is the one that is reported.
-    strict = np.array([_WORSE_IN_A_FOLD] * (FOLDS - 1) + [_WORSE] * 2)[:, None] * before
+    strict = np.array([_WORSE_IN_A_FOLD] * (FOLDS - 1) + [WORSE] * 2)[:, None] * before
     strict += _NEGLIGIBLE * e.regressor.strength
     passing = [(after <= x).all(axis=1) for x in (strict, np.maximum(strict, _LUCKY * before[-1]))]
     ratios = (after[0] / np.maximum(before, 1e-12)).max(axis=0)

@@ -4,13 +4,15 @@ They are summed once. After that, a fit to any of the blocks, with any weights a
 unknowns, costs nothing that grows with the log.
 """
 
+import math
 from collections.abc import Iterator
+from copy import copy
 from itertools import pairwise
 
 import numpy as np
 
 from ..codegen import Array
-from ..logs.log import Indices, Progress
+from ..logs.log import Indices, Progress, quietly
 from ..parameters.arm import Arm
 from .regressor import Regressor
 from .samples import Samples
@@ -49,12 +51,16 @@ class Equations:
         done = moving.sum(axis=1).cumsum()
         self.edges = [0, *done.searchsorted(np.arange(1, BLOCKS) / BLOCKS * done[-1]), len(done)]
         self.counts = np.array([moving[a:b].sum(axis=0) for a, b in pairwise(self.edges)])
-        self.squares = np.zeros((BLOCKS, n, len(self.prior) + 3, len(self.prior) + 3))
-        for block, ends in enumerate(pairwise(self.edges)):
-            for at in self._batches(*ends):
-                rows = (self._rows(at) * moving[at, :, None]).transpose(1, 0, 2)
-                self.squares[block] += rows.transpose(0, 2, 1) @ rows
-            progress("fitting", (block + 1) / BLOCKS)
+        self._shape = n, len(self.prior) + 3
+        self.squares = self._summed(progress)  # by which a model is judged
+        self.fitted_squares = self.squares
+
+    def without(self, efforts: Array) -> "Equations":
+        """Models are fitted to the logged efforts less these, and still judged by the whole."""
+        other = copy(self)
+        other.samples = self.samples._replace(tau=self.samples.tau - efforts)
+        other.fitted_squares, other.samples = other._summed(quietly), self.samples
+        return other
 
     def mean_product(self, first: Array, second: Array) -> Array:
         """Of two combinations of the columns, for each joint while it moves."""
@@ -68,8 +74,17 @@ class Equations:
         parts = [np.einsum("sjc,mjc->msj", self._rows(at), combinations) for at in batches]
         return np.concatenate(parts, axis=1)
 
+    def _summed(self, progress: Progress) -> Array:
+        squares, moving = np.zeros((BLOCKS, *self._shape, self._shape[1])), self.samples.moving
+        for block, ends in enumerate(pairwise(self.edges)):
+            for at in self._batches(*ends):
+                rows = (self._rows(at) * moving[at, :, None]).transpose(1, 0, 2)
+                squares[block] += rows.transpose(0, 2, 1) @ rows
+            progress("fitting", (block + 1) / BLOCKS)
+        return squares
+
     def _batches(self, first: int, last: int) -> Iterator[slice]:
-        rows = max(_BATCH // self.squares[0, :, 0].size, 100)
+        rows = max(_BATCH // math.prod(self._shape), 100)
         return (slice(at, min(at + rows, last)) for at in range(first, last, rows))
 
     def _rows(self, at: slice) -> Array:

@@ -12,10 +12,11 @@ from ..parameters.arm import Arm, with_inertias
 from ..parameters.declarations import parse
 from ..parameters.robot_settings import RobotSettings
 from . import inertias
-from .choice import Model, chosen
-from .coupling import coupled_joints
+from .choice import WORSE, Model, chosen
+from .coupling import coupled_joints, cross_torques, fitted_motors
 from .efforts import Claims, Verdict, examined, silent_joints
 from .equations import BLOCKS, Equations
+from .motors import Motors
 from .problem import FOLDS
 from .regressor import JOINT_TERMS, Regressor
 from .samples import Samples
@@ -40,6 +41,8 @@ class Fit:
     before: Array  # the measured torque less the description's, for each sample
     after: Array  # likewise
     coupled: list[tuple[int, int]]
+    motors: Motors | None = None  # that they share
+    with_motors: Array | None = None  # the errors after, less the torque of such motors
 
     @property
     def values(self) -> Array:
@@ -89,12 +92,8 @@ class Fit:
     @property
     def large_offsets(self) -> list[int]:
         e = self._equations
-        return [
-            *map(
-                int,
-                np.flatnonzero(np.abs(self.values[e.terms[-1]]) > _LARGE * e.regressor.strength),
-            )
-        ]
+        large = np.abs(self.values[e.terms[-1]]) > _LARGE * e.regressor.strength
+        return [*map(int, np.flatnonzero(large))]
 
     @property
     def loaded(self) -> Arm:
@@ -129,6 +128,8 @@ class Fit:
         if self.model.problem.unknowns.links:
             links = values[e.parts[: len(self.arm.joints)]]
             found["inertias"] = np.concatenate([*map(inertias.about_centre, links)])
+        if self.motors:
+            found["coupled_motors"] = self.motors.numbers()
         return {name: value.tolist() for name, value in found.items()}
 
     @property
@@ -157,18 +158,49 @@ def identify(
         raise ArgumentError(f"no joint moves {arm.tool}; name the payload's link by --tool-frame")
     equations = Equations(arm, regressor, samples, progress)
     verdict = examined(equations, claims, silent)
-    model = chosen(equations, verdict.efforts, links)
-
-    problem = model.problem
-    models = equations.prior, model.written(problem.trials[-1]), problem.values
-    before, after, left = equations.errors(np.array([*map(problem.combination, models)]))
-    torques = samples._replace(tau=samples.tau * verdict.efforts.scales)
-    coupled = [*coupled_joints(torques, left * verdict.efforts.trusted)]
-    fit = Fit(arm, samples, verdict, model, before, after, coupled)
+    fit = _fit(equations, verdict, links)
     if len(fit.unexplained) == (verdict.efforts.trusted & samples.moving.any(axis=0)).sum():
         raise ArgumentError(
             "no joint's effort follows the motion as this arm's would. Check that the file is this "
             "arm's, that the columns are in the order of its joints, and that the tables start "
             "together."
         )
-    return fit
+    torques = samples._replace(tau=samples.tau * verdict.efforts.scales)
+    left = _errors(fit.model, fit.model.problem.values)[0] * verdict.efforts.trusted
+    return _with_motors(replace(fit, coupled=[*coupled_joints(torques, left)]), links)
+
+
+def _fit(equations: Equations, verdict: Verdict, links: bool | None) -> Fit:
+    model = chosen(equations, verdict.efforts, links)
+    before, after = _errors(model, equations.prior, model.written(model.problem.trials[-1]))
+    return Fit(equations.arm, equations.samples, verdict, model, before, after, [])
+
+
+def _errors(model: Model, *values: Array) -> Array:
+    return model.problem.equations.errors(np.array([*map(model.problem.combination, values)]))
+
+
+def _with_motors(first: Fit, links: bool | None) -> Fit:
+    """With the motors that the coupled joints share, if those help on held-out data.
+
+    The first fit takes some of their friction for inertia, which would raise the controller's
+    gains. So it is made again without that friction.
+    """
+    e, efforts, samples = first.model.problem.equations, first.verdict.efforts, first.samples
+    if not (pairs := [pair for pair in first.coupled if efforts.trusted[[*pair]].all()]):
+        return first
+    seen, terms = slice(first.split), e.terms[:3].T
+
+    def trial(fit: Fit) -> Motors:
+        values = fit.model.written(fit.model.problem.trials[-1])
+        return fitted_motors(pairs, samples.rows(seen), fit.after[seen], values[terms])
+
+    crossing = cross_torques(trial(first), samples, seen) / efforts.scales
+    fit = _fit(e.without(crossing), first.verdict, links)
+    after = fit.after - trial(fit).torques(samples.v, samples.a)
+    if (fit.held_out_error(after) > WORSE * first.held_out_error(first.after))[
+        np.ravel(pairs)
+    ].any():
+        return first
+    motors = fitted_motors(pairs, samples, _errors(fit.model, fit.values)[0], fit.values[terms])
+    return replace(fit, coupled=first.coupled, motors=motors, with_motors=after)

@@ -18,6 +18,7 @@ from ..parameters.files import read_sections
 from ..parameters.residual import Residual, read_residual
 from ..parameters.robot_settings import POSITIVE, RobotSettings
 from ..robot import Robot
+from .motors import Motors
 
 _RETIMINGS = 5
 
@@ -38,6 +39,7 @@ class FittedArm:
 
     _arm: Arm  # with its payload
     _friction: tuple[Array, Array]  # viscous, and Coulomb
+    _motors: Motors
     _residual: Residual | None
     _effort_limit: Array
     _velocity_limit: Array
@@ -52,7 +54,7 @@ class FittedArm:
         return self._arm.names
 
     def torques(self, q: ArrayLike, v: ArrayLike, a: ArrayLike) -> Array:
-        """With gravity, friction and the residual network."""
+        """With gravity, friction, any coupled motors and the residual network."""
         shapes = dict.fromkeys("qva", (len(self.joint_names),))
         arrays, _ = conform(shapes, (q, v, a))
         require_finite(shapes, arrays)
@@ -97,10 +99,11 @@ class FittedArm:
         raise ModelError("no motion along this path keeps the limits")
 
     def _rigid(self, q: Array, v: Array, a: Array) -> Array:
-        return self._arm.torques(self._arm.whole(q), v, a)
+        return self._arm.torques(self._arm.whole(q), v, a) + self._motors.inertial_torques(a)
 
     def _losses(self, q: Array, v: Array) -> Array:
         losses: Array = self._friction[0] * v + self._friction[1] * np.sign(v)
+        losses += self._motors.friction(v)
         if self._residual:
             rest = np.zeros(len(self.joint_names))
             return losses + self._residual.torques(v, q, self._rigid(q, rest, rest))
@@ -132,4 +135,5 @@ def load_fitted(path: str | os.PathLike[str]) -> FittedArm:
     )
     residual = read_residual(str(values["residual"]), arm.names) if values.get("residual") else None
     loaded = replace(arm, robot=arm.carrying(settings.payload))
-    return FittedArm(loaded, arm.friction(settings.friction), residual, effort, velocity)
+    motors = Motors.of(np.array(settings.coupled_motors), len(arm.names))
+    return FittedArm(loaded, arm.friction(settings.friction), motors, residual, effort, velocity)

@@ -142,7 +142,7 @@ class Problem:
         pick = np.zeros((*e.squares.shape[1:3], len(self.free) + 1))
         pick[:, self.free, np.arange(len(self.free))] = 1.0
         pick[:, :, -1] = self.combination(self._fixed)
-        found: Array = pick.swapaxes(1, 2) @ e.squares @ pick
+        found: Array = pick.swapaxes(1, 2) @ e.fitted_squares @ pick
         return found
 
     @cached_property

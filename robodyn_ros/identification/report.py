@@ -45,7 +45,8 @@ def remarks(fit: Fit, scales: Array) -> Iterator[str]:
 
 def joint_rows(fit: Fit, learnt: Array | None) -> list[list[str]]:
     values, deviations = fit.by_joint(fit.values), fit.by_joint(fit.deviations)
-    errors = {"Error before": fit.before, "after": fit.after, "with network": learnt}
+    errors: dict[str, Array | None] = {"Error before": fit.before, "after": fit.after}
+    errors |= {"with coupling": fit.with_motors, "with network": learnt}
     columns = {name: fit.held_out_error(x) for name, x in errors.items() if x is not None}
     if gains := fit.verdict.gains:
         scales = fit.verdict.efforts.scales
@@ -94,8 +95,10 @@ def cautions(fit: Fit) -> Iterator[str]:
     for first, second in fit.coupled:
         yield (
             f"{names[first]} and {names[second]} seem to be coupled: the friction of one depends "
-            "on the speed of the other. The model cannot express that."
+            "on the speed of the other. The controller cannot feed that forward."
         )
+    if fit.motors:
+        yield "The shared motor is written as coupled_motors, which only rd.load_fitted uses."
     for k, (ratio, share) in sorted(fit.model.restrained.items()):
         less = f"Only {share:.0%} of the change to its armature and friction is written."
         yield (
@@ -121,10 +124,13 @@ def _within(value: float, deviation: float) -> str:
 def picture(fit: Fit, learnt: Array | None) -> bytes:
     times = fit.samples.times[fit.split :] - fit.samples.times[0]
     shown = slice(fit.split, fit.split + int(_PLOTTED / np.median(np.diff(times))))
-    errors = {"the file's model": fit.before, "fitted": fit.after, "with the network": learnt}
+    errors: dict[str, Array | None] = {"the file's model": fit.before, "fitted": fit.after}
+    errors |= {"with the coupling": fit.with_motors, "with the network": learnt}
     panels = []
     for k, body in compress(enumerate(fit.arm.bodies), fit.verdict.efforts.trusted):
         columns = {label: x[shown, k] for label, x in errors.items() if x is not None}
+        if not (fit.motors and fit.motors.ratios[:, k].any()):
+            columns.pop("with the coupling", None)
         curves = [Curve(label, times[: len(y)], y) for label, y in columns.items()]
         panels.append(Panel(body.name, effort_unit(body), curves))
     return figure("The measured torque less the model's, on data that the fit has not seen", panels)

@@ -22,7 +22,8 @@ def train(fit: Fit, progress: Progress = quietly) -> tuple[Residual, Array]:
     inputs, networks = np.stack([samples.v, samples.q, load], axis=2), []
     for k, limit in enumerate(arm.robot.effort_limit[arm.v_indices]):
         moving = np.abs(samples.v[: fit.split, k]) > _SLOWEST
-        rows = np.flatnonzero(moving & fit.verdict.efforts.trusted[k])
+        alone = not (fit.motors and fit.motors.ratios[:, k].any())  # or both would correct it
+        rows = np.flatnonzero(moving & fit.verdict.efforts.trusted[k] & alone)
         rows = rows[:: 1 + len(rows) // _MOST_SAMPLES]
         networks.append(_network(inputs[rows, k], fit.after[rows, k], MOST_TORQUE * limit))
         progress("training", (k + 1) / n)

@@ -84,5 +84,11 @@ class RobotSettings:
         "In place of the file's, for each joint's child link with all that is fixed to it, in that "
         "link's frame: the mass, its centre, and xx, xy, xz, yy, yz, zz about the centre.",
     )
+    coupled_motors: tuple[float, ...] = parameter(
+        (),
+        Numbers(words="a row of numbers for each motor"),
+        "From `robodyn identify`, for `rd.load_fitted`; no node uses it. A row has a motor's ratio "
+        "to each joint, and the armature, viscous and Coulomb friction that it adds.",
+    )
     friction: Friction = Friction()
     payload: Payload = Payload()

@@ -6,13 +6,15 @@ from functools import cache
 import numpy as np
 import pinocchio as pin
 import pytest
+import yaml
 from known_logs import CENTRE, MASS, friction, pinocchio_log, write_csv
-from least_squares import offsets_in, predicted, regressors
+from least_squares import offsets_in, physically_possible, predicted, regressors
 
 import robodyn_ros as rd
 from robodyn_ros.cli.main import main
 from robodyn_ros.description import urdf_text
 from robodyn_ros.parameters.files import values_for
+from robodyn_ros.rig import LocalRig
 
 TIMES = np.arange(4000) * 0.005
 N_M_PER_A = np.array([11.0, 11.5, 10.5, 8.0, 8.3, 8.1])
@@ -198,9 +200,8 @@ def test_on_a_rough_file_the_default_is_as_good_as_least_squares(
     assert (rms((ours - tau)[~seen]) < 1.01 * baseline).all()
     assert rms(described - tau).max() > 10 * baseline.max()
     assert np.linalg.norm(values.get("payload.com", 0)) < 0.2 and values["payload.mass"] <= 2 * mass
-    for weight, *centre, xx, xy, xz, yy, yz, zz in np.reshape(values["inertias"], (-1, 10)):
-        a, b, c = np.linalg.eigvalsh([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
-        assert weight > 0 and a > 0 and a + b >= c * (1 - 1e-9) and np.linalg.norm(centre) < 0.5
+    centres = np.reshape(values["inertias"], (-1, 10))[:, 1:4]
+    assert physically_possible(values) and np.linalg.norm(centres, axis=1).max() < 0.5
 
 
 def test_an_error_of_the_file_does_not_become_a_far_payload(identify):
@@ -208,22 +209,54 @@ def test_an_error_of_the_file_does_not_become_a_far_payload(identify):
     assert "inertias" not in values and np.linalg.norm(values.get("payload.com", 0)) < 0.45
 
 
-def test_a_coupled_wrist_is_named_and_gets_no_worse(identify):
-    """The last motor turns with both joints. Late in the log they turn against each other."""
-    model = pin.buildModelFromXML(urdf_text("ur5e"))
+def coupled_wrist(q, ratio=1.0):
+    """A log in which the last motor turns with both joints, and the torques of the file alone."""
+    a = rate(v := rate(q))
+    described = regressors(pin.buildModelFromXML(urdf_text("ur5e")), q, v, a)[1]
+    turning = np.array([0, 0, 0, 0, ratio, 1])
+    shared = 3 * np.sign(v @ turning) + 2 * v @ turning + 0.05 * a @ turning
+    tau = described + (np.sign(v) + v) * [2, 2, 2, 1, 2, 0.1] + np.outer(shared, turning)
+    return (q, v, a), tau + np.random.default_rng(0).normal(0, 0.1, tau.shape), described
+
+
+def test_a_coupled_wrist_is_named_and_the_controllers_part_gets_no_worse(identify, tmp_path):
+    """Late in the log the two joints turn against each other."""
     names, _, q, _, _ = log_of()
     late = np.clip((TIMES - 14.5) / 1.5, 0, 1)
     late, q = late**2 * (3 - 2 * late), q.copy()
     q[:, 5] = (1 - late) * (q[:, 5] + q[:, 4]) - late * 1.1 * q[:, 4]
-    a = rate(v := rate(q))
-    described = regressors(model, q, v, a)[1]
-    shared = 3 * np.sign(v[:, 4] + v[:, 5]) + 2 * (v[:, 4] + v[:, 5])
-    tau = described + (np.sign(v) + v) * [2, 2, 2, 1, 2, 0.1] + np.outer(shared, [0, 0, 0, 0, 1, 1])
-    tau += np.random.default_rng(0).normal(0, 0.1, tau.shape)
-    _, said = identify((names, TIMES, q, v, tau))
+    state, tau, described = coupled_wrist(q)
+    _, said = identify((names, TIMES, *state[:2], tau))
     assert "wrist_2_joint and wrist_3_joint seem to be coupled" in said
     assert "wrist_2_joint would get worse" in said
-    ours = rd.load_fitted("fitted.yaml").torques(q, v, a)
+    content = yaml.safe_load((tmp_path / "fitted.yaml").read_bytes())
+    del content["/**"]["ros__parameters"]["coupled_motors"]
+    (tmp_path / "plain.yaml").write_text(yaml.safe_dump(content))
+    ours = rd.load_fitted("plain.yaml").torques(*state)
     for rows in TIMES > 16.2, TIMES > 0:
         assert (rms((ours - tau)[rows]) < 1.05 * rms((described - tau)[rows])).all()
     assert rms(ours - tau)[:4].max() < 0.3
+
+
+@pytest.mark.parametrize("ratio", [1.0, -0.6])
+def test_a_shared_motor_is_fitted_and_predicts_another_motion(identify, tmp_path, ratio):
+    names, _, q, _, _ = log_of()
+    state, tau, _ = coupled_wrist(q, ratio)
+    values, said = identify((names, TIMES, *state[:2], tau))
+    assert "only rd.load_fitted uses" in said and "with coupling" in said
+    motor = values["coupled_motors"][-9:]
+    assert motor == pytest.approx([0, 0, 0, 0, ratio, 1, 0.05, 2, 3], rel=0.05, abs=0.01)
+    # Friction that passed for inertia would raise the controller's gains.
+    assert values["armature"][4:] == pytest.approx([0.05 * ratio**2, 0.05], abs=0.015)
+    assert values["payload.mass"] == 0 and "inertias" not in values
+    state, tau, described = coupled_wrist(log_of(start=100.0)[2], ratio)
+    errors = rms(rd.load_fitted("fitted.yaml").torques(*state) - tau)
+    assert errors.max() < 0.5 and rms(described - tau)[4:].min() > 4
+
+    assert LocalRig(values).fault is None
+    path = tmp_path / "fitted.yaml"
+    (tmp_path / "arm.yaml").write_text(path.read_text() + "    robot_adds_gravity: false\n")
+    assert rd.Controller("ur5e", "arm.yaml").joint_names == tuple(names)
+    path.write_text(path.read_text().replace("coupled_motors: [", "coupled_motors: [1.0, "))
+    with pytest.raises(rd.ArgumentError, match="9 numbers for each motor"):
+        rd.load_fitted(path)
