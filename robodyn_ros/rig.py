@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from .codegen import Array
+from .control.gripper import GripperState
 from .control.host import Host
 from .control.mailbox import Request
 from .control.planning.goal_manager import Arrival, GoalManager
@@ -126,6 +127,13 @@ class LocalRig(Verbs):
     def aim(self, target: Target) -> None:
         self.host.aim(target)
 
+    @property
+    def gripper(self) -> GripperState | None:
+        return self.status.gripper
+
+    def grip(self, position: float, max_effort: float | None = None) -> None:
+        self.goal_manager.grip(position, max_effort)
+
     def advance(self, seconds: float) -> Trace:
         rows = []
         for _ in range(round(seconds / self.plant.dt)):
@@ -155,6 +163,9 @@ class LocalRig(Verbs):
     def tare(self) -> None:
         self.goal_manager.request(Request(Ask.TARE))
 
+    def reset_fault(self) -> None:
+        self.goal_manager.request(Request(Ask.RESET_FAULT))
+
     def replay(self) -> float:
         return self.goal_manager.replay()
 
@@ -176,4 +187,4 @@ class LocalRig(Verbs):
     def _apply(self, command: Array | None) -> None:
         if command is not None:
             self.command = command.copy()
-            self.plant.command(self.arm.names, command[2], command[0], command[1])
+            self.plant.command(self.arm.commanded, command[2], command[0], command[1])

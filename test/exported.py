@@ -23,7 +23,9 @@ BUILDS = {
     "aarch64": (["aarch64-linux-gnu-gcc", "-O2", "-static"], ["qemu-aarch64"]),
 }
 Call = IntEnum(
-    "Call", "STEP SERVO_JOINTS SERVO_POSE STOP RESET_FAULT ACTIVATE UPDATE DEACTIVATE", start=0
+    "Call",
+    "STEP SERVO_JOINTS SERVO_POSE STOP RESET_FAULT ACTIVATE UPDATE DEACTIVATE GRIP GRIPPER",
+    start=0,
 )
 
 

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         write_new(out / name, text.encode(), overwrite=arguments.force)
     print(f"Read {', '.join(map(str, configs)) or 'no parameters'}.")
     print(f"Wrote {', '.join(sorted(files))} to {out}.")
-    print(f"Joints: {', '.join(arm.names)}. Tool: {arm.tool or 'none'}.")
+    print(f"Joints: {', '.join(arm.commanded)}. Tool: {arm.tool or 'none'}.")
     if others := _undriven(arm):
         until = " until a node has heard their positions" if arguments.ros2_control else ""
         print(f"Not driven, and taken to be at zero or their nearest limit{until}: {others}.")
@@ -59,5 +59,5 @@ def run(arguments: argparse.Namespace) -> int:
 def _undriven(arm: Arm) -> str:
     """Those of closed loops follow from the driven ones."""
     model = arm.model
-    others = (i for i in model.independent if i not in arm.joints)
+    others = (i for i in model.independent if i not in (*arm.joints, arm.gripper))
     return ", ".join(model.bodies[i].name for i in others if not arm.passive[model.v_indices[i][0]])

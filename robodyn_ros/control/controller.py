@@ -14,6 +14,7 @@ from ..errors import ArgumentError
 from ..parameters.arm import described_arm
 from ..parameters.declarations import changed_and_fixed, parse
 from ..parameters.files import controller_values
+from .gripper import GripperState
 from .host import Host
 from .joint_states import ABSENT
 from .mailbox import Request
@@ -57,7 +58,7 @@ class Controller(Verbs):
         self._goals.request(Request(Ask.ENABLE, True))
         self._call: Callable[[ArrayLike, ArrayLike], Array] = self._first_call
         self._cells, self._time = host.cells, host.time_cell
-        self._no_velocity = np.full(len(arm.joints), ABSENT)
+        self._no_velocity = np.full(len(arm.commanded), ABSENT)
 
     def step(
         self,
@@ -70,6 +71,7 @@ class Controller(Verbs):
         """The efforts for the state at `time`, in s. Without `v`, it estimates the velocities.
 
         `wrench` is what the world applies to the tool, and `effort` the joints' measured torque.
+        With gripper.joint, that joint comes last in `q`, `v`, `effort` and the result.
         After the first command, a bad measurement raises nothing: it is a fault, or is passed over.
         """
         try:
@@ -107,6 +109,15 @@ class Controller(Verbs):
         """The joint positions that it tracks now, or None before the first step."""
         outputs = self._host.record["outputs"]
         return outputs["position"].copy() if self._host.commanded else None
+
+    @property
+    def gripper(self) -> GripperState | None:
+        """None without gripper.joint."""
+        return self._status.gripper
+
+    def grip(self, position: float, max_effort: float | None = None) -> None:
+        """Move the gripper's joint there, or press toward it with `max_effort`."""
+        self._goals.grip(position, max_effort)
 
     def send(self, goal: Goal) -> None:
         self._goals.send(require_goal(goal))
@@ -170,7 +181,7 @@ class Controller(Verbs):
 
     def _sense(self, *given: ArrayLike | None) -> None:
         """All is checked before anything is taken."""
-        n, arrays = len(self.joint_names), {}
+        n, arrays = len(self._host.arm.commanded), {}
         for (name, size), value in zip(
             {"q": n, "v": n, "wrench": 6, "effort": n}.items(), given, strict=True
         ):
@@ -184,7 +195,7 @@ class Controller(Verbs):
             self._host.arm.require_tool("a wrench")
             self._host.set_wrench("", arrays["wrench"])
         if "effort" in arrays:
-            self._host.set_efforts(arrays["effort"])
+            self._host.set_efforts(arrays["effort"][: len(self.joint_names)])
 
 
 def _values_of(urdf: object, parameters: object) -> dict[str, object]:

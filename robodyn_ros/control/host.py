@@ -11,7 +11,7 @@ from ..codegen.records import dtype_of, place_of
 from ..errors import ArgumentError
 from ..motion import Spline, State
 from ..parameters.arm import Arm
-from .joint_states import JointState, JointStates
+from .joint_states import ABSENT, JointState, JointStates
 from .mailbox import Mailbox, Reply, Request
 from .own_law import Measured, OwnLaw
 from .settings import ControllerSettings
@@ -138,7 +138,9 @@ class Host(Mailbox):
         else:
             self.stamp = next((stamp for counts, stamp in stamps[::-1] if counts), self.stamp)
             self.answer(states.q, states.v, hear=False)
-        return self._command if cells[self._sends] else None
+        if not cells[self._sends]:
+            return None
+        return self._command if self.arm.gripper is None else self._with_gripper()
 
     def answer(self, q: object, v: object, *, hear: bool = True) -> Array:
         """One step, with the user's law if there is one."""
@@ -168,6 +170,11 @@ class Host(Mailbox):
             own_law=self._own_law,
             robot_error=self.robot_error,
         )
+
+    def _with_gripper(self) -> Array:
+        """Its state may come in a message of its own, so each counts once."""
+        gripper, self.states.q[-1] = self.record["gripper"], ABSENT
+        return np.column_stack([self._command, (gripper["target"], 0.0, gripper["effort"])])
 
     def _put_targets(self, rows: Array) -> None:
         self._bound.replace(step.TARGETS, rows)

@@ -20,6 +20,7 @@ class _Layout(NamedTuple):
     pick: Callable[[Numbers], Any] | None  # if it has the whole arm
     arm: list[tuple[int, int]]  # (index in the arm, index in the message)
     others: list[tuple[int, int]]  # (index in q, index in the message)
+    gripper: list[int]  # its index in the message, if it has one
 
 
 class JointStates:
@@ -34,7 +35,10 @@ class JointStates:
         }
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._awaited = set(range(len(arm.names)))  # of an arm that comes in parts
-        self.q, self.v, self.efforts = np.zeros(len(arm.names)), np.zeros(len(arm.names)), efforts
+        self.q, self.v = np.zeros((2, len(arm.commanded)))  # the gripper's joint comes last
+        self._targets = self.q[: len(arm.names)], self.v[: len(arm.names)], efforts
+        self.efforts, self._gripper = efforts, arm.commanded[len(arm.names) :]
+        self.q[len(arm.names) :] = ABSENT
         self.missing, self.malformed = arm.names, ""
         posture[:] = arm.robot.neutral
 
@@ -49,7 +53,10 @@ class JointStates:
         for at, index in layout.others:
             if abs(positions[index]) < 1e6:
                 self._posture[at] = positions[index]
-        for values, target in zip((positions, *rates), (self.q, self.v, self.efforts), strict=True):
+        for index in layout.gripper:
+            self.q[-1] = positions[index]
+            self.v[-1] = rates[0][index] if len(rates[0]) == len(names) else ABSENT
+        for values, target in zip((positions, *rates), self._targets, strict=True):
             whole = len(values) == len(names)
             if layout.pick:
                 target[:] = layout.pick(values) if whole else ABSENT
@@ -68,9 +75,10 @@ class JointStates:
         place = {name: index for index, name in enumerate(names)}
         arm = [(k, place[name]) for k, name in enumerate(self._names) if name in place]
         others = [(at, place[name]) for name, at in self._others.items() if name in place]
+        gripper = [place[name] for name in self._gripper if name in place]
         if len(self._layouts) > 64:
             self._layouts.clear()
         self.missing = tuple(name for name in self.missing if name not in place)
         pick = itemgetter(*(index for _, index in arm)) if len(arm) == len(self._names) else None
-        self._layouts[names] = _Layout(pick, arm, others)
+        self._layouts[names] = _Layout(pick, arm, others, gripper)
         return self._layouts[names]

@@ -31,6 +31,7 @@ class Request(NamedTuple):
     duration: float = 0.0
     tuning: Tuning | None = None
     target: Target | None = None
+    grip: tuple[float, float] = (0.0, 0.0)  # the position and the most effort
 
 
 class Reply(NamedTuple):
@@ -66,6 +67,7 @@ class Mailbox(ABC):
         box, plan, tuning = self.record["request"], request.plan, request.tuning
         box["kind"], box["flag"], box["number"] = request[:3]
         box["wrench"], box["duration"] = request.wrench, request.duration
+        box["position"], box["max_effort"] = request.grip
         if plan:
             box["deadline"] = -1.0 if request.deadline is None else request.deadline
             box["begins"], box["ends"], box["rest"] = plan.times[0], plan.end, plan.rest

@@ -8,6 +8,7 @@ from ..parameters.robot_settings import (
     DRIVE_FORMS,
     NOT_NEGATIVE,
     POSITIVE,
+    Gripper,
     PerJoint,
     RobotSettings,
 )
@@ -206,6 +207,28 @@ class Faults:
 
 
 @dataclass(frozen=True)
+class DrivenGripper(Gripper):
+    max_effort: float | None = parameter(
+        None,
+        Number(1e-6),
+        "The most that a grip may use, and its default, in N or N·m. Default: the file's.",
+        live=True,
+    )
+    speed: float | None = parameter(
+        None,
+        Number(1e-6),
+        "In m/s or rad/s. Default: its range in 0.4 s, or the file's limit if that is less.",
+        live=True,
+    )
+    tolerance: float | None = parameter(
+        None,
+        Number(1e-9),
+        "The distance at which a grip has reached its goal. Default: 1% of the joint's range.",
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
 class Realtime:
     priority: int = parameter(
         0, Number(0, 99, whole=True), "SCHED_FIFO priority of the loop's process. 0 asks for none."
@@ -286,6 +309,7 @@ class ControllerSettings(RobotSettings):
     limits: Limits = Limits()
     move: Move = Move()
     servo: Servo = Servo()
+    gripper: DrivenGripper = DrivenGripper()
     faults: Faults = Faults()
     realtime: Realtime = Realtime()
 

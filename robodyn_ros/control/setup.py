@@ -14,6 +14,7 @@ from ..parameters.arm import Arm
 from ..parameters.residual import Residual, read_residual
 from ..parameters.robot_settings import Payload, PerJoint
 from .contact_settings import Sensor
+from .gripper import fill_gripper
 from .sensor import attachment
 from .servo_setup import fill_servo
 from .settings import ControllerSettings
@@ -139,7 +140,8 @@ def structure_of(arm: Arm, settings: ControllerSettings) -> Structure:
         cartesian = not drives
     flags = settings.law == "computed_torque", bool(settings.robot_adds_gravity), drives
     positions = settings.output == "position_array"
-    return Structure(arm.joints, arm.tool, cartesian, *flags, positions, bool(settings.residual))
+    more = positions, bool(settings.residual), arm.gripper
+    return Structure(arm.joints, arm.tool, cartesian, *flags, *more)
 
 
 def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
@@ -183,6 +185,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     _fill_joints(record["joints"], arm, settings)
     of_law = numbers.tobytes()
     fill_servo(record, arm, settings, limits_of(arm, settings))
+    fill_gripper(record["gripper"], arm, settings)
     return Tuning(
         np.nan_to_num(numbers, posinf=_UNLIMITED, neginf=-_UNLIMITED),
         settings.sensor,

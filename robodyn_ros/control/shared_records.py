@@ -61,6 +61,7 @@ class Command(Record):
     velocity: Joints
     effort: Joints
     feedforward: Joints
+    gripper: Scalar  # its effort
 
 
 class Plan(Record):

@@ -10,6 +10,7 @@ from ..codegen.records import dtype_of
 from ..motion import Spline, State, Waypoints
 from ..motion.waypoints import segments_through
 from ..parameters.arm import Arm
+from .gripper import GripperState, state_of
 from .host import Host
 from .mailbox import Reply, Request
 from .settings import ControllerSettings
@@ -71,6 +72,7 @@ _WORDS = {
     Cause.STREAMED: "a streamed target has replaced it",
     Cause.MODE_CHANGED: "the mode was changed",
     Cause.WITHDRAWN: "another controller has the arm",
+    Cause.NO_GRIPPER_STATE: "no joint state has a usable position for the gripper's joint",
 }
 _UNTUNED = ". No armature is stated: if the joints are geared, run `robodyn tune`"
 _PHASES = {Mode.ACTIVE: "active", Mode.STOPPING: "stopping"}
@@ -234,6 +236,20 @@ class Status:
     def wrench(self) -> Any:
         """Of the world on the tool, at its origin, in the root's axes."""
         return self._record["sensing"]["wrench"]
+
+    @property
+    def gripper(self) -> GripperState | None:
+        return None if self._arm.gripper is None else state_of(self._record["gripper"])
+
+    @property
+    def grips(self) -> int:
+        """Counts the gripper's targets, and the times that it was halted short of one."""
+        return int(self._record["gripper"]["grips"])
+
+    @property
+    def grip(self) -> tuple[float, float]:
+        """The gripper's target and its effort."""
+        return float(self._record["gripper"]["target"]), float(self._record["gripper"]["effort"])
 
     @property
     def saturated(self) -> list[str]:

@@ -19,6 +19,7 @@ BUNDLED: Mapping[str, BundledRobot] = MappingProxyType(
             "panda_hand_tcp", (0.0, -pi / 8, 0.0, -2 * pi / 3, 0.0, 13 * pi / 24, pi / 4)
         ),
         "ur5e": BundledRobot("tool0", (0.0, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0.0)),
+        "ur5e_gripper": BundledRobot("grasp", (0.0, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0.0, 0.04)),
         "two_link": BundledRobot("tool", (-pi / 4, pi / 2)),
         "four_bar": BundledRobot("coupler_end", (0.0, 0.0, 0.0)),
         "five_bar": BundledRobot("tool", (0.0, 0.0, 0.0, 0.0)),

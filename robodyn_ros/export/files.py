@@ -45,8 +45,9 @@ def controller_files(arm: Arm, settings: ControllerSettings) -> dict[str, str]:
     mount(inputs["mounting"], arm, settings.sensor, settings.payload, "")
     values = {
         "VERSION": __version__,
-        "JOINTS": sizes["n"],
-        "JOINT_NAMES": ", ".join(map(c_source.string, arm.names)),
+        "JOINTS": len(arm.commanded),
+        "ARM_JOINTS": sizes["n"],
+        "JOINT_NAMES": ", ".join(map(c_source.string, arm.commanded)),
         "COMMANDS_POSITIONS": int(structure.positions_only),
         "HAS_TOOL": int(bool(arm.tool) and not arm.model.closures),
         "QUATERNION_SLACK": QUATERNION_SLACK,

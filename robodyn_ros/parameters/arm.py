@@ -61,6 +61,7 @@ class Arm:
     joints: tuple[int, ...]  # bodies
     tool: str | None
     description: str = ""  # URDF text
+    gripper: int | None = None  # the body of the one that the controller drives
 
     @property
     def model(self) -> Model:
@@ -73,6 +74,13 @@ class Arm:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(body.name for body in self.bodies)
+
+    @cached_property
+    def commanded(self) -> tuple[str, ...]:
+        """The names of the arm's joints, and then the gripper's."""
+        return self.names + (
+            () if self.gripper is None else (self.model.bodies[self.gripper].name,)
+        )
 
     @cached_property
     def q_indices(self) -> list[int]:
@@ -178,6 +186,15 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
         joints = tuple(map(model.joint, settings.joints or model.actuated)) or tuple(default)
     except ArgumentError as error:
         raise ArgumentError(f"joints: {error}") from None
+    gripper = gripper_joint(settings, model)
+    if gripper in joints and settings.joints:
+        raise ArgumentError(f"{settings.gripper.joint!r} is the gripper's: take it out of joints")
+    if tool and gripper in model.chain(model.link(tool).body):
+        raise ArgumentError(
+            f"gripper.joint {settings.gripper.joint!r} moves the tool_frame {tool!r}: choose a "
+            "frame on the hand"
+        )
+    joints = tuple(i for i in joints if i != gripper)
     if not joints:
         raise ArgumentError(f"no joint moves {tool or 'this robot'}")
     if len(joints) > MAX_JOINTS:
@@ -192,12 +209,34 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
             )
     robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
     armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
+    if gripper is not None:
+        k, given = model.v_indices[gripper][0], settings.gripper.armature
+        armature[k] = np.array(model.armature)[k] if given is None else given
+    driven = None if settings.gripper.action else gripper
     arm = with_inertias(
-        Arm(robot.with_armature(armature), joints, tool, description), settings.inertias
+        Arm(robot.with_armature(armature), joints, tool, description, driven), settings.inertias
     )
     if model.closures:
         _require_determined(arm)
     return arm
+
+
+def gripper_joint(settings: RobotSettings, model: Model) -> int | None:
+    """Its body, whoever drives it."""
+    if not (name := settings.gripper.joint):
+        return None
+    try:
+        index = model.joint(name)
+    except ArgumentError as error:
+        raise ArgumentError(f"gripper.joint: {error}") from None
+    body = model.bodies[index]
+    if body.joint.nq != 1 or not 0 < body.limits.upper - body.limits.lower < np.inf:
+        raise ArgumentError(f"gripper.joint {name!r} must be revolute or prismatic, with a range")
+    if index in model.looped():
+        raise ArgumentError(
+            f"gripper.joint {name!r} lies on a closed loop: describe the linkage with mimic joints"
+        )
+    return index
 
 
 def with_inertias(arm: Arm, numbers: Sequence[float]) -> Arm:

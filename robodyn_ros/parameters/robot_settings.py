@@ -52,6 +52,22 @@ class Payload:
 
 
 @dataclass(frozen=True)
+class Gripper:
+    joint: str = parameter(
+        "", Text(), "The gripper's joint. Its effort follows those of the arm in each command."
+    )
+    action: str = parameter(
+        "",
+        Text(),
+        "The GripperCommand action of a gripper that has its own driver. rd.Client then calls "
+        "that, and the controller does not command the joint.",
+    )
+    armature: float | None = parameter(
+        None, Number(0), "The inertia of its drive, in kg or kg·m². Default: the file's."
+    )
+
+
+@dataclass(frozen=True)
 class RobotSettings:
     format_version: int = parameter(
         FORMAT_VERSION, Number(1, FORMAT_VERSION, whole=True), "The version of these parameters."
@@ -92,3 +108,4 @@ class RobotSettings:
     )
     friction: Friction = Friction()
     payload: Payload = Payload()
+    gripper: Gripper = Gripper()

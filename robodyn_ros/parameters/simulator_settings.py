@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..integration import METHODS
 from .declarations import Choice, Flag, Names, Number, Numbers, Text, parameter
-from .robot_settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, PerJoint, RobotSettings
+from .robot_settings import COMMAND_FORMS, NOT_NEGATIVE, POSITIVE, Gripper, PerJoint, RobotSettings
 
 ENGINES = "builtin", "mujoco", "gazebo"
 _VECTOR = Numbers(Number(-1e5, 1e5), (3,))
@@ -101,6 +101,17 @@ class Drives:
 
 
 @dataclass(frozen=True)
+class SimulatedGripper(Gripper):
+    object: tuple[float, ...] | None = parameter(
+        None,
+        Numbers(Number(-1e4, 1e4), (2,)),
+        "The least and the greatest position of gripper.joint that an object between the fingers "
+        "allows. It acts once the joint is in that range. Default: no object.",
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
 class Push:
     link: str = parameter("", Text(), "Where ~/push acts. Default: tool_frame.", live=True)
     force: tuple[float, ...] = parameter(
@@ -159,6 +170,7 @@ class SimulatorSettings(RobotSettings):
     noise: Noise = Noise()
     seed: int = parameter(0, Number(0, whole=True), "Of the noise and the losses.")
     push: Push = Push()
+    gripper: SimulatedGripper = SimulatedGripper()
     drag: Drag = Drag()
     breakaway_speed: float = parameter(
         0.01,

@@ -47,6 +47,13 @@ CONTROLLER = (
     End("~/servo_twist", "in", "geometry_msgs/TwistStamped", "Its velocity. Best effort."),
     End("~/servo_joint_chunk", "in", _MOTION, "Timed targets of the joints. Best effort."),
     End("~/servo_pose_chunk", "in", _PATH, "Timed targets for the tool. Best effort."),
+    End("~/gripper", "in", "std_msgs/Float64", "With gripper.joint: its position. Best effort."),
+    End(
+        "~/gripper_cmd",
+        "action",
+        "control_msgs/GripperCommand",
+        "Likewise, with an effort limit and a result, where control_msgs is installed",
+    ),
     End("~/current_pose", "out", _POSE, "The measured tool in the root link, at 50 Hz"),
     End("~/external_wrench", "out", _WRENCH, "What the world applies, in tool_frame, at 50 Hz"),
     End(

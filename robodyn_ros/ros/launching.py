@@ -88,7 +88,7 @@ def gazebo_arguments(given: Given, configs: Path) -> tuple[list[str], list[dict[
         states = f"/world/{given.get('world') or 'empty'}{model}/joint_state"
         ours = given.get("joint_states") or "joint_states"
         topics.append((ours, states, "sensor_msgs/msg/JointState", "gz.msgs.Model", "GZ_TO_ROS"))
-        for name in arm.names:
+        for name in arm.commanded:
             ours = joint_topic(given.get("joint_commands") or "joint_commands", name)
             theirs = f"{model}/joint/{name}/cmd_force"
             topics.append((ours, theirs, "std_msgs/msg/Float64", "gz.msgs.Double", "ROS_TO_GZ"))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..codegen import Array
 from ..description import BUNDLED
 from ..errors import ArgumentError, unknown_name
-from ..parameters.arm import Arm
+from ..parameters.arm import Arm, gripper_joint
 from ..parameters.robot_settings import DRIVE_FORMS
 from ..parameters.simulator_settings import Drag, SimulatorSettings
 from ..robot import Robot
@@ -71,6 +71,9 @@ class Plant:
         self._passive = np.union1d(self._passive, np.flatnonzero(arm.passive))
         if settings.robot_adds_gravity:
             arm.robot._compiled.require_tree("the simulator's robot_adds_gravity")
+        if (gripper := gripper_joint(settings, model)) is not None:
+            self._gripper = model.q_indices[gripper][0], model.v_indices[gripper][0]
+        self._require_object(settings)
         self._build(settings, self._initial, np.zeros(model.nv))
         self.reset()
 
@@ -88,16 +91,20 @@ class Plant:
         self._counted, self._count_rate = self._count(), np.zeros(len(self.names))
         self._wrenches: dict[str, Array] = {}
         self._pushed_until = self.steps = 0
+        self._around_object = False
 
     def configure(self, settings: SimulatorSettings) -> None:
         """Take the parameters that may change while it runs."""
         if settings.push.link:
             self._arm.model.link(settings.push.link)
+        self._require_object(settings)
         if (settings.payload, settings.contact) != (self._settings.payload, self._settings.contact):
             before = self.engine
             self._build(settings, before.q, before.v)
             if isinstance(before, Geared) and isinstance(self.engine, Geared):
                 self.engine.take_over(before)
+        if settings.gripper != self._settings.gripper:
+            self._around_object = False
         self._settings = settings
 
     @property
@@ -208,11 +215,28 @@ class Plant:
             (stribeck, quadratic), speed = self._drag, self._settings.drag.speed
             tau = tau - stribeck * np.tanh(10 * v / speed) * np.exp(-((v / speed) ** 2))
             tau -= quadratic * v * np.abs(v)
+        if self._settings.gripper.object:
+            self._meet_object(tau, braked)
         engine.step(tau, braked, self._wrenches if self.steps < self._pushed_until else {})
         self.steps += 1
         if self._settings.encoder_step:
             before, self._counted = self._counted, self._count()
             self._count_rate = (self._counted - before) / self.dt
+
+    @staticmethod
+    def _require_object(settings: SimulatorSettings) -> None:
+        if (span := settings.gripper.object) and not (settings.gripper.joint and span[0] < span[1]):
+            raise ArgumentError(
+                f"gripper.object is {list(span)}: it needs gripper.joint, and must increase"
+            )
+
+    def _meet_object(self, tau: Array, braked: Flags) -> None:
+        """A brake holds the fingers for as long as they press on the object."""
+        (at, k), (least, most) = self._gripper, self._settings.gripper.object or ()
+        q, v = self.engine.q[at], self.engine.v[k]
+        self._around_object = self._around_object or least <= q <= most
+        pressing = (q <= least and min(tau[k], v) < 0) or (q >= most and max(tau[k], v) > 0)
+        braked[k] |= self._around_object and pressing
 
     def _encoders(self) -> tuple[Array, Array]:
         engine = self.engine

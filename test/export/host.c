@@ -6,7 +6,7 @@
 
 #include "robodyn_host.h"
 
-enum { STEP, SERVO_JOINTS, SERVO_POSE, STOP, RESET_FAULT, ACTIVATE, UPDATE, DEACTIVATE };
+enum { STEP, SERVO_JOINTS, SERVO_POSE, STOP, RESET_FAULT, ACTIVATE, UPDATE, DEACTIVATE, GRIP, GRIPPER };
 
 int main(int count, char **words)
 {
@@ -39,6 +39,8 @@ int main(int count, char **words)
         case ACTIVATE: answer.code = robodyn_host_activate(host, state, answer.effort); break;
         case UPDATE: robodyn_host_update(host, nanoseconds, state, answer.effort); break;
         case DEACTIVATE: robodyn_host_deactivate(host, answer.effort); break;
+        case GRIP: answer.code = robodyn_grip(controller, call.six[0], call.six[1]); break;
+        case GRIPPER: answer.code = robodyn_grip_state(controller); break;
         }
         fwrite(&answer, sizeof answer, 1, stdout);
         fflush(stdout);

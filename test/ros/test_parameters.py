@@ -81,7 +81,7 @@ def test_parameters_are_described_and_bad_changes_are_rejected(client, robodyn):
 
 def test_the_declared_topics_and_services_are_those_of_the_running_nodes(robodyn):
     pytest.importorskip("control_msgs")
-    node = robodyn("two_link").node
+    node = robodyn("ur5e_gripper", **{"gripper.joint": "finger"}).node
 
     def offered(name):
         owners = {name, f"_{name}_loop"} & set(node.get_node_names())

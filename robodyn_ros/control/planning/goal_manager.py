@@ -19,6 +19,7 @@ from ...motion import Spline, Waypoints
 from ...motion.smoothing import smoothed
 from ...motion.waypoints import MAX_DURATION
 from ...parameters.arm import Arm
+from ..gripper import checked_grip, no_gripper
 from ..mailbox import Request
 from ..settings import ControllerSettings
 from ..setup import tuning_of
@@ -185,6 +186,11 @@ class GoalManager:
                 return False
             self._end(Outcome(Code.SUCCESSFUL, "it was cancelled", cancelled=True))
             return True
+
+    def grip(self, position: float, max_effort: float | None = None) -> Status:
+        if self._arm.gripper is None:
+            raise ArgumentError(no_gripper(self._settings))
+        return self.request(Request(Ask.GRIP, grip=checked_grip(position, max_effort)))
 
     def stop(self) -> None:
         """Brake, let the wrench fade, and take the next goal at any time."""

@@ -66,6 +66,8 @@ class Ask(IntEnum):
     ABANDON = auto()  # a process of the controller is gone, and the cause says which
     HOLD = auto()  # from the next state on, even if disabled: the host has been given the arm
     LET_GO = auto()  # by one last command of gravity alone
+    GRIP = auto()
+    HALT_GRIPPER = auto()
 
 
 class Cause(IntEnum):
@@ -121,3 +123,5 @@ class Cause(IntEnum):
     WITHDRAWN = auto()
     # A fault that a host reports
     ROBOT_STOPPED = auto()
+    # The refusal of a grip
+    NO_GRIPPER_STATE = auto()

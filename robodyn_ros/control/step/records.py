@@ -66,6 +66,9 @@ class Request(Record):
     # For a target wrench:
     duration: Scalar
     wrench: Annotated[Scalars, 12]  # in the root's axes and in the tool's, which add up
+    # For a grip:
+    position: Scalar
+    max_effort: Scalar  # zero for the most that it may use
 
 
 class Event(Record):
@@ -293,6 +296,30 @@ class GravityCheck(Record):
     trusted: Scalar  # a flag: soft laws may begin
 
 
+class Gripper(Record):
+    reported: Three  # the position, the velocity, and a flag that there is one
+    fresh: Scalar  # a flag: those have yet to be used
+    heard: Scalar  # a flag: it has feedback
+    time: Scalar  # of the last measurement
+    period: Scalar
+    position: Scalar
+    velocity: Scalar
+    active: Scalar  # a flag: the controller was enabled and without a fault in the last step
+    aimed: Scalar  # a flag: there is a target
+    grips: Scalar  # counts the targets and the halts
+    target: Scalar
+    limit: Scalar
+    integral: Scalar
+    holding: Scalar  # the command for gravity alone
+    effort: Scalar
+    anchor: Scalar  # where it has been blocked
+    blocked: Scalar  # for how long
+    settled: Scalar  # how long it has been within the tolerance
+    moving: Scalar  # flags
+    stalled: Scalar
+    reached: Scalar
+
+
 class Outputs(Record):
     sends: Scalar  # a flag: this call has a command
     position: Joints  # in the driver's terms
@@ -342,3 +369,4 @@ class Controller(Record):
     joints: Annotated[Sequence[Joint], "n"]
     guided_rows: Scalar
     guided_time: Scalar  # of the last row, and zero after a gap
+    gripper: Gripper

@@ -7,6 +7,7 @@ from ...scalar import Scalar, differs, either, equals, less, magnitude, when, wh
 from .codes import Activation, Ask, Cause, Law, Mode, Stop
 from .context import Context, Join, first_of, note
 from .faults import states_stale
+from .gripper import aim_gripper, halt_gripper
 from .measurement import impossible
 from .servo.records import Kind
 
@@ -15,7 +16,7 @@ def serve(c: Context) -> None:
     state, kind = c.state, c.state.request.kind
     state.refusal, state.request.kind = Cause.NONE, Ask.NOTHING
     state.requests += 1.0
-    for asked, act in _ACTS.items():
+    for asked, act in (_ACTS if c.structure.gripper is None else _ACTS | _GRIPS).items():
         for _ in when(equals(kind, asked)):
             act(c)
 
@@ -218,4 +219,8 @@ _ACTS: dict[Ask, Callable[[Context], None]] = {
     Ask.ABANDON: _abandon,
     Ask.HOLD: _hold,
     Ask.LET_GO: _let_go,
+}
+_GRIPS: dict[Ask, Callable[[Context], None]] = {
+    Ask.GRIP: aim_gripper,
+    Ask.HALT_GRIPPER: halt_gripper,
 }

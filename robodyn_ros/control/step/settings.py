@@ -28,6 +28,7 @@ class Structure:
     drive_feedback: bool  # the drives close the loop, so only feedforward is sent
     positions_only: bool  # and not even that
     residual: bool
+    gripper: int | None = None  # its body
 
     def sizes(self, model: Model) -> Sizes:
         n = len(self.joints)
@@ -80,6 +81,17 @@ class ToolSettings(Record):
     friction: Scalar
 
 
+class GripperSettings(Record):
+    lower: Scalar
+    upper: Scalar
+    effort: Scalar
+    speed: Scalar
+    tolerance: Scalar
+    inertia: Scalar
+    viscous: Scalar
+    coulomb: Scalar
+
+
 class Settings(Record):
     model: Annotated[Scalars, "model"]  # with the payload
     law: Scalar
@@ -108,3 +120,4 @@ class Settings(Record):
     tool: ToolSettings
     servo: ServoSettings
     joints: Annotated[Sequence[JointSettings], "n"]
+    gripper: GripperSettings

@@ -12,6 +12,7 @@ from .codes import Activation, Cause, Law, Mode, StateQuality, Stop
 from .context import Context, Join, bandwidth_of, note
 from .faults import check_gravity, stop_for, watch_arm, watch_clock
 from .friction import observe_friction
+from .gripper import drive_gripper, hear_gripper
 from .inputs import StepInputs, inputs_of
 from .laws.cartesian import comply
 from .laws.guide import float_freely, record_path
@@ -58,17 +59,28 @@ def step(c: Context, q: Scalars, v: Scalars) -> Scalars:
     return state.outputs.position if c.structure.positions_only else state.outputs.effort
 
 
+def _step_with_gripper(c: Context, q: Scalars, v: Scalars) -> Scalars:
+    """Its joint comes last in the arguments and in the command."""
+    for _ in when(c.state.inputs.hear):
+        hear_gripper(c, q[-1], v[-1])
+    step(c, q[:-1], v[:-1])
+    for _ in when(c.state.outputs.sends):
+        drive_gripper(c)
+    return [*c.state.outputs.effort, c.state.gripper.effort]
+
+
 def run(model: Model, structure: Structure, memories: list[Memory], *arguments: Scalars) -> Scalars:
     """On symbols when it is traced, and on floats under a debugger."""
     sizes = structure.sizes(model)
     settings = Settings(memories[SETTINGS], dtype_of(Settings, sizes))
     state = Controller(memories[STATE], dtype_of(Controller, sizes))
     loaded = model.with_parameters(settings.model)
-    return step(Context(loaded, structure, settings, state, *memories[TIMES:]), *arguments)
+    whole = step if structure.gripper is None else _step_with_gripper
+    return whole(Context(loaded, structure, settings, state, *memories[TIMES:]), *arguments)
 
 
 def program(model: Model, structure: Structure) -> Program:
-    joints = (len(structure.joints),)
+    joints = (len(structure.joints) + (structure.gripper is not None),)
     return trace(
         lambda memories, q, v: [run(model, structure, memories, q, v)],
         {"q": joints, "v": joints},

@@ -142,7 +142,7 @@ int robodyn_step(void *controller, double time, const double *q, const double *v
 
 void robodyn_servo_joints(void *controller, const double *q)
 {
-    aim(controller, ROBODYN_KIND_JOINTS, q, ROBODYN_JOINTS);
+    aim(controller, ROBODYN_KIND_JOINTS, q, ROBODYN_ARM_JOINTS);
 }
 
 void robodyn_servo_pose(void *controller, const double pose[7])
@@ -152,6 +152,26 @@ void robodyn_servo_pose(void *controller, const double pose[7])
     if (!@HAS_TOOL@ || !(fabs(length - 1) <= @QUATERNION_SLACK@)) return;
     for (int k = 0; k < 7; k++) unit[k] = k < 3 ? pose[k] : pose[k] / length;
     aim(controller, ROBODYN_KIND_POSE, unit, 7);
+}
+
+int robodyn_grip(void *controller, double position, double max_effort)
+{
+    robodyn_controller *state = &((plain *)controller)->core.state.named;
+    if (!(state->gripper.heard > 0 && isfinite(position) && isfinite(max_effort) && max_effort >= 0)) {
+        return 0;
+    }
+    state->request.position = position;
+    state->request.max_effort = max_effort;
+    ask(controller, ROBODYN_ASK_GRIP, 0);
+    return state->refusal == ROBODYN_CAUSE_NONE;
+}
+
+int robodyn_grip_state(const void *controller)
+{
+    const robodyn_controller *state = &((const plain *)controller)->core.state.named;
+    if (!(state->gripper.heard > 0)) return ROBODYN_GRIP_ABSENT;
+    if (state->gripper.stalled > 0) return ROBODYN_GRIP_STALLED;
+    return state->gripper.reached > 0 ? ROBODYN_GRIP_REACHED : ROBODYN_GRIP_MOVING;
 }
 
 void robodyn_stop(void *controller)

@@ -12,7 +12,9 @@
 extern "C" {
 #endif
 
+/* A gripper's joint, if there is one, comes after those of the arm. */
 #define ROBODYN_JOINTS @JOINTS@
+#define ROBODYN_ARM_JOINTS @ARM_JOINTS@
 #define ROBODYN_JOINT_NAMES {@JOINT_NAMES@}
 /* If this is 1, output is position_array, and what robodyn_step writes to effort is positions. */
 #define ROBODYN_COMMANDS_POSITIONS @COMMANDS_POSITIONS@
@@ -34,9 +36,19 @@ void robodyn_init(void *controller);
 int robodyn_step(void *controller, double time, const double *q, const double *v, double *effort);
 
 /* Targets of a stream, which are clamped to the limits. A pose is xyz and an xyzw quaternion. One
- * that is not finite, or whose quaternion is not of about unit length, is ignored. */
+ * that is not finite, or whose quaternion is not of about unit length, is ignored.
+ * q has ROBODYN_ARM_JOINTS numbers. */
 void robodyn_servo_joints(void *controller, const double *q);
 void robodyn_servo_pose(void *controller, const double pose[7]);
+
+/* Moves the gripper to a position in its range, or presses toward it with max_effort, for which 0
+ * means gripper.max_effort. Returns 1, or 0 if there is no gripper, if it has had no state yet, or
+ * if a number is not finite or the effort negative. */
+int robodyn_grip(void *controller, double position, double max_effort);
+
+/* What has come of the last grip. It is absent without a gripper or without its state. */
+enum { ROBODYN_GRIP_ABSENT, ROBODYN_GRIP_MOVING, ROBODYN_GRIP_STALLED, ROBODYN_GRIP_REACHED };
+int robodyn_grip_state(const void *controller);
 
 /* Brakes and holds, and takes the next target. */
 void robodyn_stop(void *controller);

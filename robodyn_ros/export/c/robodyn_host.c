@@ -195,6 +195,7 @@ static void report(robodyn_host *host, double began)
     memcpy(row->velocity, state->outputs.velocity, sizeof row->velocity);
     memcpy(row->effort, state->outputs.effort, sizeof row->effort);
     memcpy(row->feedforward, state->outputs.feedforward, sizeof row->feedforward);
+    row->gripper = state->gripper.effort;
     row->took = steady() - began;
     store(&host->box->commanded, count + 1);
 }

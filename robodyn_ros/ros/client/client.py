@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...codegen import Array
+from ...control.gripper import GripperState, checked_grip
 from ...control.planning.goals import Goal, WrenchGoal
 from ...control.settings import ControllerSettings
 from ...control.targets import Target, checked
 from ...control.verbs import Verbs, require_goal, require_values
 from ...errors import ArgumentError, RobodynError
-from ...parameters.arm import Arm, arm_of
+from ...parameters.arm import Arm, arm_of, gripper_joint
 from ...parameters.declarations import parse, plain_value
 from ...robot.values import positive
 from .. import CONTROLLER, full_name, require_ros
@@ -60,6 +61,7 @@ class Client(Verbs):
 
     def _connect(self, node: Any, name: str, timeout: float) -> None:
         from .connection import Connection
+        from .foreign_gripper import ForeignGripper
         from .sensing import Senses
         from .streaming import Streamer
 
@@ -69,9 +71,13 @@ class Client(Verbs):
         self._until(lambda: self._connection.found, lambda: self._absence(name), timeout)
         described = self._open.greet()
         self._values: dict[str, object] = described["parameters"]
-        self.arm = arm_of(parse(ControllerSettings, self._values), described["description"])
+        self._settings = parse(ControllerSettings, self._values)
+        self.arm = arm_of(self._settings, described["description"])
         self._senses = Senses(node, self.arm, described["joint_states"])
         self._until(lambda: self._streamer.found, lambda: f"{name} takes no targets", timeout)
+        action = described["gripper_action"]
+        self._foreign = ForeignGripper(node, action, timeout) if action else None
+        self._grips: int | None = None  # the controller's count, after our last grip
         self._breaks: int | None = None  # the controller's count, when our motion began
         self._commanded = False
 
@@ -143,6 +149,16 @@ class Client(Verbs):
         return tuple(self._connection.report().servo_limits)
 
     @property
+    def gripper(self) -> GripperState | None:
+        """None without gripper.joint or gripper.action."""
+        if not self._foreign:
+            return GripperState(*told) if (told := self._connection.report().gripper) else None
+        state, model = self._foreign.state, self.arm.model
+        if (joint := gripper_joint(self._settings, model)) is None:
+            return state
+        return state._replace(position=float(self._sensed.posture[model.q_indices[joint][0]]))
+
+    @property
     def parameters(self) -> dict[str, object]:
         """Those that the controller was given, at its start or since, by their dotted names."""
         return dict(self._connection.call("describe", repeatable=True)["parameters"])
@@ -161,7 +177,7 @@ class Client(Verbs):
     def disable(self) -> None:
         """Brake and hold, and refuse goals until `enable`."""
         self._connection.call("enable", False)
-        self._breaks = None
+        self._breaks = self._grips = None
 
     def send(self, goal: Goal) -> None:
         require_goal(goal)
@@ -176,13 +192,23 @@ class Client(Verbs):
         target, self._commanded, self._breaks = checked(self.arm, target), True, None
         self._streamer.send(target)
 
+    def grip(self, position: float, max_effort: float | None = None) -> None:
+        """Move the gripper's joint there, or press toward it with `max_effort`."""
+        position, limit = checked_grip(position, max_effort)
+        connection = self._connection
+        if self._foreign:
+            most = self._settings.gripper.max_effort or 0.0
+            self._foreign.grip(position, min(filter(None, (limit, most)), default=0.0))
+        else:
+            self._grips = connection.call("grip", position, limit or None)
+
     def wait(self, timeout: float | None = None) -> None:
-        """Until the motion is over. Raises RobodynError if a fault, or a stop that is not this
-        client's, has ended it early, and TimeoutError after `timeout` in s."""
+        """Until the arm and the gripper are done. Raises RobodynError if a fault, or a stop that is
+        not this client's, has ended a motion early, and TimeoutError after `timeout` in s."""
         limit = np.inf if timeout is None else positive(timeout, "timeout")
         self._streamer.settle(insist=True)
         self._until(self._done, lambda: f"the motion is not over after {limit:g} s", limit)
-        speed = parse(ControllerSettings, self._values).constraints.stopped_velocity_tolerance
+        speed = self._settings.constraints.stopped_velocity_tolerance
         with suppress(TimeoutError):
             self._until(lambda: np.abs(self.velocities).max() < (speed or np.inf), str, _SETTLING)
         self._require_no_fault(self._connection.report())
@@ -202,6 +228,7 @@ class Client(Verbs):
         self._streamer.settle()
         self._connection.call("retune", plain)
         self._values |= plain
+        self._settings = parse(ControllerSettings, self._values)
 
     def tare(self) -> None:
         """Take the present wrench as none."""
@@ -209,7 +236,7 @@ class Client(Verbs):
 
     def reset_fault(self) -> None:
         self._connection.call("reset_fault")
-        self._breaks = None
+        self._breaks = self._grips = None
 
     @property
     def _connection(self) -> "Connection":
@@ -239,7 +266,22 @@ class Client(Verbs):
             raise RobodynError(f"the motion has ended early: {report.broken_by}")
         if done := not report.moving and not report.paused_goal:
             self._breaks = None
-        return done
+        return done and self._gripped(report)
+
+    def _gripped(self, report: "Report") -> bool:
+        if foreign := self._foreign:
+            moving, failure, foreign.failure = foreign.state.moving, foreign.failure, None
+        elif report.gripper and self._grips is not None:
+            state, ours = GripperState(*report.gripper), report.grips == self._grips
+            moving = ours and state.moving
+            ended = moving or (ours and (state.stalled or state.reached_goal))
+            failure = None if ended else "the grip was halted or replaced, or has lost its states"
+            self._grips = self._grips if moving else None
+        else:
+            return True
+        if failure:
+            raise RobodynError(failure)
+        return not moving
 
     def _require_no_fault(self, report: "Report") -> None:
         if report.fault:

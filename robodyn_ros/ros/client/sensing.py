@@ -40,8 +40,8 @@ class Senses:
                 if (state := self._read(raw)) and picker.take(state):
                     self._stamp = state.stamp
             q, v = np.array(report.positions), np.array(report.velocities)
-            if fresh := self._stamp >= report.stamp and np.abs(picker.q).max() < ABSENT:
-                q = picker.q.copy()
-                v = picker.v.copy() if np.abs(picker.v).max() < ABSENT else v
+            new_q, new_v = picker.q[: len(q)].copy(), picker.v[: len(q)].copy()
+            if fresh := self._stamp >= report.stamp and np.abs(new_q).max() < ABSENT:
+                q, v = new_q, new_v if np.abs(new_v).max() < ABSENT else v
             posture = self._arm.whole(q, self._posture)
         return Sensed(self._stamp if fresh else report.stamp, q, v, posture)

@@ -78,4 +78,6 @@ class Clients:
             status.targets.taken + status.targets.dropped,
             goal_manager.epoch + status.interruptions,
             status.dropped,
+            [*status.gripper] if status.gripper else None,
+            status.grips,
         )

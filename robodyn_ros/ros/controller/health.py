@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...control.gripper import GripperState
 from ...control.settings import ControllerSettings
 from ...control.setup import gain_warning
 from ...control.status import Status
@@ -20,6 +21,11 @@ _NO_ARMATURE = (
     "no armature is stated, so the gains know nothing of the rotors, and a real wrist will be soft "
     "and swing: measure armature with `robodyn tune`"
 )
+
+
+def _gripper_words(state: GripperState) -> str:
+    flags = {"moving": state.moving, "stalled": state.stalled, "reached": state.reached_goal}
+    return next(filter(flags.get, flags), "no state")
 
 
 class Health:
@@ -90,6 +96,7 @@ class Health:
             "targets_received": status.targets.taken,
             "targets_dropped": status.targets.dropped,
             "last_drop": status.targets.cause,
+            **({"gripper": _gripper_words(status.gripper)} if status.gripper else {}),
             "backend": self._arm.robot.backend,
             "loop_pid": self._loop_pid,
         }
@@ -136,6 +143,9 @@ class Health:
             "goal": words if now - when < _MEMORY else None,
             "targets": target_words if now - target_time < _MEMORY else None,
             "silent": silent,
+            "gripper": f"no joint state has a usable position for {self._arm.commanded[-1]}"
+            if status.gripper and status.in_control and not any(status.gripper[2:])
+            else None,
             "garbled": garbled,
             "gains": self._gains[1],
             "saturated": saturated and f"at the effort limit: {saturated}",

@@ -101,7 +101,8 @@ class Loop:
         if len(self._times) < _MOST_TIMES:
             self._times.append(monotonic() - now)
         if self._watched:
-            reference = self._reference.filled(host.stamp, *command[:2], host.feedforward)
+            n = len(host.feedforward)
+            reference = self._reference.filled(host.stamp, *command[:2, :n], host.feedforward)
             self._references.handle.publish_raw(reference)
         return sent
 

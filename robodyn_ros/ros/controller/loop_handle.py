@@ -108,6 +108,10 @@ class LoopHandle:
             self._channel.keep_last()
         if request.kind in (Ask.RETUNE, Ask.SHUT_DOWN):
             self._standing[request.kind] = request
+        if (gripper := status.gripper) and gripper.stalled:  # or the stand-in would drop the object
+            self._standing[Ask.GRIP] = Request(Ask.GRIP, True, grip=status.grip)
+        else:
+            self._standing.pop(Ask.GRIP, None)
         self.step_times.extend(array("f", times))
         return status
 

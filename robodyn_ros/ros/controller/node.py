@@ -13,7 +13,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped, WrenchStamped
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.serialization import deserialize_message
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64, Float64MultiArray
 from std_srvs.srv import SetBool, Trigger
 from trajectory_msgs.msg import JointTrajectory
 
@@ -35,7 +35,7 @@ from ..transport import diagnostics, qos
 from ..transport.commands import Route
 from ..transport.configured import Configured
 from ..transport.messages import GOAL_TOPICS, message_of
-from ..transport.running import Process, offer, steady_timer
+from ..transport.running import Process, offer, resolved, steady_timer
 from ..transport.targets import TARGET_TOPICS
 from ..transport.wire import time_message
 from .claims import Claims, releaser
@@ -51,6 +51,7 @@ from .worker import Worker
 
 if TYPE_CHECKING:
     from .action import TrajectoryAction
+    from .gripper_action import GripperAction
 
 _WATCH_PERIOD, _REPORT_PERIOD = 0.02, 0.1  # s
 _FAREWELL = 0.2  # s in which the client of an aborted goal may fetch its result
@@ -78,6 +79,7 @@ class Controller(Configured[ControllerSettings]):
         self._plugin = PluginHandle(process, loop) if self.settings.host == "ros2_control" else None
         self._loop = self._plugin or LoopHandle(process, loop)
         self._action: TrajectoryAction | None = None
+        self._gripper: GripperAction | None = None
         self._identity = uuid4().hex
         self._release = releaser(self.node, self._identity)
 
@@ -87,10 +89,11 @@ class Controller(Configured[ControllerSettings]):
         tuning_of(arm, settings)  # refuses bad parameters before the loop meets them
         if settings.host == "franka":
             require_franka(arm, settings, self.use_sim_time)
+        self._describe()  # refuses a bad name of the gripper's action
         if ":" in settings.law:
             function_named(settings.law)
         form = ("joint_state", ()) if self._plugin else (settings.output, settings.command_topics)
-        route = Route.of(node, form[0], arm.names, form[1])
+        route = Route.of(node, form[0], arm.commanded, form[1])
         # What must settle before the controller is enabled.
         self._order = JointOrder(node, route) if route.kind is Float64MultiArray else self._plugin
         self._enable_when_checked = settings.start_enabled and self._order is not None
@@ -176,6 +179,7 @@ class Controller(Configured[ControllerSettings]):
             "describe": self._describe,
             "send": self._on_call,
             "retune": self.retune,
+            "grip": lambda *grip: goal_manager.grip(*grip).grips,
         }
         self._clients = Clients(node, self._identity, goal_manager, {**switches, **triggers, **own})
         try:
@@ -189,8 +193,25 @@ class Controller(Configured[ControllerSettings]):
             self._action = TrajectoryAction(
                 node, self._arm.names, goal_manager, self._health, self._clock, self._planning
             )
+        if self._arm.gripper is not None:
+            self._offer_gripper()
         steady_timer(node, _WATCH_PERIOD, self._watch)
         steady_timer(node, _REPORT_PERIOD, self._report)
+
+    def _offer_gripper(self) -> None:
+        def on_position(message: Any) -> None:
+            try:
+                self._goal_manager.grip(message.data)
+            except ArgumentError as error:
+                self._health.refused("gripper", error)
+
+        self.node.create_subscription(Float64, "~/gripper", on_position, qos.NEWEST)
+        try:
+            from .gripper_action import GripperAction
+        except ImportError:
+            self.log.warning("control_msgs is not installed, so ~/gripper_cmd is not offered")
+        else:
+            self._gripper = GripperAction(self.node, self._goal_manager, self._health)
 
     async def _on_goal(
         self, topic: str, send: Callable[[bytes, Arrival], str | None], slow: bool, raw: bytes
@@ -223,7 +244,9 @@ class Controller(Configured[ControllerSettings]):
         return (now.epoch or 0) + goal_manager.request(Request(Ask.REPORT)).interruptions
 
     def _describe(self) -> dict[str, object]:
+        action = self.settings.gripper.action
         return {
+            "gripper_action": action and resolved(self.node, action),
             "parameters": self._values,
             "description": self._arm.description,
             "joint_states": self.node.resolve_topic_name("joint_states"),
@@ -268,6 +291,8 @@ class Controller(Configured[ControllerSettings]):
         if self.use_sim_time and self._health.has_news_of_targets(status):
             self._report()  # a test in lockstep waits for that
         self._clients.publish(status)
+        if self._gripper:
+            self._gripper.watch(status)
         if self._action:
             self._action.publish_state(status)
         if self._tool and status.states:

@@ -122,7 +122,7 @@ class _Topics:
         self._picker = JointStates(arm, self._posture, np.zeros(len(arm.joints)))
         # An earlier node has told it of joints that this one may not have heard of yet.
         self._posture[:] = mailbox.record["inputs"]["posture"]
-        others = len(arm.model.independent) > len(arm.joints)  # which the plugin does not read
+        others = len(arm.model.independent) > len(arm.commanded)  # which the plugin does not read
         topics, self._read = [assignment.states_topic] * others, JointStateReader().read
         self._states = Inbox(node, JointState, topics, qos.states(arm.model.nv))
         self._sender, self._reference = Sender(node, assignment.route), full_template(arm.names)
@@ -142,9 +142,10 @@ class _Topics:
     def publish(self, commands: Any) -> None:
         """For those who watch or record. The arm has had them already."""
         watched = self._references.get_subscription_count()
-        for seconds, fraction, _, q, v, effort, feedforward in commands.tolist():
+        for seconds, fraction, _, q, v, effort, feedforward, gripper in commands.tolist():
             stamp = round(seconds) * 10**9 + round(1e9 * fraction)
-            self._sender.send(stamp, np.array([q, v, effort]))
+            command = np.column_stack([[q, v, effort], (0.0, 0.0, gripper)])
+            self._sender.send(stamp, command[:, : len(self._mailbox.arm.commanded)])
             if watched:
                 self._references.handle.publish_raw(
                     self._reference.filled(stamp, q, v, feedforward)

@@ -43,7 +43,7 @@ class Simulator(Configured[SimulatorSettings]):
         node, settings, description = self.node, self.settings, self.description()
         self._arm = arm = arm_of(settings, description)
         self._plant = Plant(arm, settings)
-        route = Route.of(node, settings.input, arm.names, settings.command_topics)
+        route = Route.of(node, settings.input, arm.commanded, settings.command_topics)
         self._commands = Receiver(node, route)
         self._needed = len(route.topics)  # messages in one answer
         self._open_topics(description)

@@ -1,6 +1,7 @@
 """The two nodes in their own processes, in lockstep, driven over their topics and services."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import inf
 from time import monotonic
 from typing import Any
@@ -10,6 +11,7 @@ from rclpy.qos import QoSCompatibility, qos_check_compatible
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from ...control.gripper import GripperState, checked_grip
 from ...control.planning.goals import Goal
 from ...control.settings import ControllerSettings
 from ...control.targets import Target
@@ -21,13 +23,14 @@ from ...parameters.simulator_settings import SimulatorSettings
 from ...rig import SIMULATED, Trace, Values
 from ...simulation.plant import Measurement
 from .. import CONTROLLER, SIMULATOR, full_name
+from ..client.connection import Connection
 from ..transport import qos
 from ..transport.messages import GOAL_TOPICS, message_of
 from ..transport.polling import Inbox
 from ..transport.targets import TARGET_TOPICS, addressed
 from .client import Client
 
-_RESEND = 2.0  # s
+_RESEND, _PATIENCE = 2.0, 60.0  # s
 
 
 def reaches(node: Any, publisher: Any, receiver: str) -> bool:
@@ -131,6 +134,23 @@ class RosRig:
         client.until(taken, "the controller to take the target")
         if self._counts(keys)[1] != before[1]:
             raise ArgumentError(client.reports[self._controller]["last_drop"])
+
+    @property
+    def gripper(self) -> GripperState | None:
+        self._connection.call("report", repeatable=True)
+        return GripperState(*told) if (told := self._connection.last_report.gripper) else None
+
+    def grip(self, position: float, max_effort: float | None = None) -> None:
+        position, limit = checked_grip(position, max_effort)
+        self._connection.call("grip", position, limit or None)
+
+    @cached_property
+    def _connection(self) -> Connection:
+        """rd.Client's, since the gripper's topic has no effort limit and no answer."""
+        connection = Connection(self.client.node, f"/{self._controller}", _PATIENCE)
+        self.client.until(lambda: connection.found, "the controller's service")
+        connection.greet()
+        return connection
 
     def advance(self, seconds: float) -> Trace:
         client, start = self.client, self._steps * self._dt

@@ -53,6 +53,8 @@ class Report(NamedTuple):
     targets: int  # that have come, from anyone
     breaks: int  # counts what ends a motion early
     broken_by: str
+    gripper: list[Any] | None  # a GripperState
+    grips: int  # counts its targets and halts
 
 
 def request_of(call: Call) -> Any:
