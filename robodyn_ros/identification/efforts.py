@@ -16,6 +16,8 @@ from .samples import Samples
 
 _LEAST_WEIGHT = 0.6  # of the file's, that torques with gravity hold. A payload only adds to it.
 _ROUGHLY, _CLOSELY = 0.2, 0.05  # deviations of a gain: to tell a unit, and to be used
+_NOTABLE = 1.3  # a factor between the efforts and the torques of the file with a payload
+_AS_WELL = 1.3  # times the squared error of another explanation
 _SCALE = "pass --effort-scale with each joint's N·m per unit, or --known-payload to fit them"
 
 
@@ -32,6 +34,7 @@ class Verdict(NamedTuple):
     efforts: Efforts
     left_out: dict[int, str]  # why the efforts of a joint are not used
     gains: Gains | None  # if the scales were fitted
+    excess: float | None = None  # of the efforts over the file's torques, if most joints have one
 
 
 class _Misfits:
@@ -77,10 +80,11 @@ def silent_joints(names: Sequence[str], samples: Samples) -> dict[int, str]:
 
 def examined(equations: Equations, claims: Claims, left_out: dict[int, str]) -> Verdict:
     n, left_out = len(equations.arm.joints), dict(left_out)
-    gains = None
+    gains, excess = None, None
     if claims.payload_mass is None:
-        left_out |= _require_torques(equations, claims, _all_but(left_out, n))
-        scales = np.ones(n)
+        apparent = fitted_gains(equations, _all_but(left_out, n))
+        left_out |= _require_torques(equations, claims, _all_but(left_out, n), apparent)
+        scales, excess = np.ones(n), None if claims.lack_gravity else _excess(apparent)
     else:
         gains = fitted_gains(equations, _all_but(left_out, n), claims.payload_mass)
         known = gains.within(_CLOSELY)
@@ -94,24 +98,33 @@ def examined(equations: Equations, claims: Claims, left_out: dict[int, str]) -> 
         )
         left_out, scales = vague | left_out, 1 / np.where(known, gains.values, 1.0)
     efforts = Efforts(scales, _all_but(left_out, n), claims.lack_gravity, claims.payload_mass)
-    return Verdict(efforts, left_out, gains)
+    return Verdict(efforts, left_out, gains, excess)
+
+
+def _excess(gains: Gains) -> float | None:
+    known = gains.values[gains.within(_CLOSELY)]
+    most = max((known > _NOTABLE).sum(), (known < 1 / _NOTABLE).sum())
+    return float(np.median(known)) if most > max(len(known) / 2, 1) else None
 
 
 def _all_but(joints: dict[int, str], n: int) -> Flags:
     return ~np.isin(np.arange(n), [*joints])
 
 
-def _require_torques(e: Equations, claims: Claims, trusted: Flags) -> dict[int, str]:
+def _require_torques(e: Equations, claims: Claims, trusted: Flags, gains: Gains) -> dict[int, str]:
     """Returns the joints whose efforts lack their weight although the others' hold it."""
     _require_within_limits(e)
     shares, loads = _shares_of_weight(e)
     loads *= trusted
     share = _weighted_median(shares, loads) if loads.any() else None
     odd = (loads > 0.1) & (shares < 0.3) & (share is not None and share > _LEAST_WEIGHT)
-    gains = fitted_gains(e, trusted)
     misfits = _Misfits(e, trusted & ~odd)
     if (share is None or share < _LEAST_WEIGHT) and _are_currents(gains, misfits):
         raise ArgumentError(_as_currents(e, gains, claims))
+    # A heavy payload makes up for the weight that seems to be missing, and so would other links.
+    if not claims.links and _are_currents(gains, misfits) and _suffice(gains, misfits):
+        links = " If they are torques, and the file's masses are that far off, pass --links."
+        raise ArgumentError(_as_currents(e, gains, claims) + links)
     if share is not None:
         _require_gravity_as_told(share, claims, misfits)
     reverse = gains.within(_ROUGHLY) & (gains.values < -0.5)
@@ -169,6 +182,11 @@ def _are_currents(gains: Gains, misfits: _Misfits) -> bool:
     return bool(small.sum() > large.sum() and gains.misfit[misfits.joints].sum() < 0.7 * as_torques)
 
 
+def _suffice(gains: Gains, misfits: _Misfits) -> bool:
+    """Whether the gains explain the efforts about as well as any links would."""
+    return bool(gains.misfit[misfits.joints].sum() < _AS_WELL * misfits.with_other_links)
+
+
 def _as_currents(e: Equations, gains: Gains, claims: Claims) -> str:
     known = np.flatnonzero(gains.within(_ROUGHLY))
     factors = ", ".join(f"{1 / gains.values[k]:.3g} for {e.arm.names[k]}" for k in known)
@@ -177,7 +195,7 @@ def _as_currents(e: Equations, gains: Gains, claims: Claims) -> str:
         + f", by a factor of about {factors}" * bool(factors)
     )
     if claims.scaled:
-        return f"with this --effort-scale, the efforts are {small}"
+        return f"with this --effort-scale, the efforts are {small}."
     return (
         "the log's efforts look like motor currents, as UR's driver reports them, and not like "
         f"torques: they are {small}. To use them, {_SCALE}."
@@ -200,7 +218,7 @@ def _require_gravity_as_told(share: float, claims: Claims, misfits: _Misfits) ->
     # A heavy payload can stand in for the arm's weight, but it loads the joints differently.
     weightless = misfits.without_gravity < 0.5 * misfits.with_gravity
     rough = claims.links or claims.lack_gravity
-    if weightless and not rough and misfits.without_gravity < 1.3 * misfits.with_other_links:
+    if weightless and not rough and misfits.without_gravity < _AS_WELL * misfits.with_other_links:
         raise ArgumentError(
             "the log's efforts seem to hold a payload's weight, and not the arm's. If the robot "
             "adds gravity itself and leaves it out of them, pass --robot-adds-gravity. If the "

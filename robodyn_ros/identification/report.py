@@ -92,6 +92,11 @@ def cautions(fit: Fit) -> Iterator[str]:
     names, kept = fit.arm.names, "It keeps the file's armature and friction."
     for k, cause in sorted(fit.verdict.left_out.items()):
         yield f"{names[k]} is left out of the fit, since {cause}. {kept}"
+    if excess := fit.verdict.excess:
+        yield (
+            f"The efforts are about {excess:.2g} times what the file's links need. Make sure that "
+            "they are in N·m, or the controller will be wrong by that factor; see --effort-scale."
+        )
     for first, second in fit.coupled:
         yield (
             f"{names[first]} and {names[second]} seem to be coupled: the friction of one depends "
@@ -128,7 +133,8 @@ def picture(fit: Fit, learnt: Array | None) -> bytes:
     errors |= {"with the coupling": fit.with_motors, "with the network": learnt}
     panels = []
     for k, body in compress(enumerate(fit.arm.bodies), fit.verdict.efforts.trusted):
-        columns = {label: x[shown, k] for label, x in errors.items() if x is not None}
+        moving = np.where(fit.samples.moving[shown, k], 1.0, np.nan)  # as in the report's errors
+        columns = {label: moving * x[shown, k] for label, x in errors.items() if x is not None}
         if not (fit.motors and fit.motors.ratios[:, k].any()):
             columns.pop("with the coupling", None)
         curves = [Curve(label, times[: len(y)], y) for label, y in columns.items()]

@@ -100,6 +100,19 @@ def test_currents_are_recognised(identify, flags, how):
     assert "--robot-adds-gravity" not in said
 
 
+def test_a_heavy_payload_does_not_hide_currents(identify):
+    *motion, tau = log_of("panda", mass=3.0)
+    values, said = identify((*motion, tau / 2), urdf="panda")
+    assert not values and "look like motor currents" in said and "2 for panda_joint2" in said
+    assert "inertias" in identify((*motion, tau / 2), "--links", urdf="panda")[0]
+
+
+@pytest.mark.parametrize("factor", [0.7, 2.0])
+def test_efforts_that_other_links_would_explain_get_a_warning(identify, factor):
+    *motion, tau = log_of()
+    assert f"about {factor:g} times what the file's" in identify((*motion, factor * tau))[1]
+
+
 def test_currents_are_scaled_as_told(identify, tmp_path):
     *motion, tau = log_of(mass=2.8)
     log = *motion, tau / N_M_PER_A
@@ -195,7 +208,8 @@ def test_on_a_rough_file_the_default_is_as_good_as_least_squares(
     a, seen = np.vstack([rate(log[3]) for log in logs]), np.arange(len(q)) < len(TIMES)
     Y, described = regressors(pin.buildModelFromXML(urdf_text(name)), q, v, a)
     baseline = rms((predicted(Y, tau, seen[:, None] & np.isfinite(tau)) - tau)[~seen])
-    values, _ = identify(logs[0], urdf=name)
+    values, said = identify(logs[0], urdf=name)
+    assert "--effort-scale" not in said
     ours = rd.load_fitted("fitted.yaml").torques(q, v, a) + offsets_in(tmp_path / "fitted.yaml")
     assert (rms((ours - tau)[~seen]) < 1.01 * baseline).all()
     assert rms(described - tau).max() > 10 * baseline.max()
