@@ -23,10 +23,19 @@ class Run(NamedTuple):
 
 
 class Bench:
-    """`values` are the controller's parameters. Joints that do not move the tool are fixed."""
+    """`values` are the controller's parameters. Joints that do not move the tool are fixed,
+    unless the file is taken `whole`."""
 
-    def __init__(self, urdf: str, tool: str, home: Any, values: Mapping[str, Any] = {}) -> None:
-        self.text = text = _chain_alone(urdf_text(urdf), tool)
+    def __init__(
+        self,
+        urdf: str,
+        tool: str,
+        home: Any,
+        values: Mapping[str, Any] = {},
+        *,
+        whole: bool = False,
+    ) -> None:
+        self.text = text = urdf if whole else _chain_alone(urdf_text(urdf), tool)
         given = {"tool_frame": tool, "robot_adds_gravity": False, **values}
         self.controller = rd.Controller(text, given)
         self.robot = rd.load(text).with_armature(values.get("armature", 0.0))

@@ -4,12 +4,13 @@ A field is a `Scalar`, another record, or `Annotated[Sequence[...], size]` of ei
 number, or a name whose value is given with the robot.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from ..scalar import Scalar
 from ..scalar.memory import Memory
 
 Sizes = Mapping[str, int]
@@ -67,6 +68,36 @@ def clear(*records: Record) -> None:
     for own in map(vars, records):
         for k in range(own["_dtype"].itemsize // 8):
             own["_memory"].write(own["_start"] + k, 0.0)
+
+
+def copy(source: Record, target: Record) -> None:
+    given, own = vars(source), vars(target)
+    for k in range(own["_dtype"].itemsize // 8):
+        own["_memory"].write(own["_start"] + k, given["_memory"].read(given["_start"] + k))
+
+
+def memory_of(record: Record, name: str) -> Memory:
+    """From that field on."""
+    own = vars(record)
+    memory: Memory = own["_memory"].at(float(own["_start"] + place_of(own["_dtype"], [name])))
+    return memory
+
+
+def item(record: Record, name: str, index: Scalar) -> Any:
+    """Of a sequence of records, at a computed index."""
+    kind, dtype = _sequence(record, name)
+    return kind(memory_of(record, name).at(index * (dtype.base.itemsize // 8)), dtype.base)
+
+
+def items(record: Record, name: str) -> Iterator[Any]:
+    """A traced loop that reads a sequence of records."""
+    kind, dtype = _sequence(record, name)
+    for row in memory_of(record, name).rows(0.0, dtype.itemsize // 8, dtype.base.itemsize // 8):
+        yield kind(row, dtype.base)
+
+
+def _sequence(record: Any, name: str) -> tuple[Any, "np.dtype[Any]"]:
+    return fields_of(record.__class__)[name][0], vars(record)["_dtype"][name]
 
 
 def blank(kind: "type[Record]", sizes: Sizes) -> tuple[Any, Any]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..parameters.clearance import Clearance
 from ..parameters.declarations import Choice, Flag, Names, Number, Numbers, Text, parameter
 from ..parameters.robot_settings import (
     COMMAND_FORMS,
@@ -306,6 +307,7 @@ class ControllerSettings(RobotSettings):
     sensor: Sensor = Sensor()
     observer: Observer = Observer()
     collision: Collision = Collision()
+    clearance: Clearance = Clearance()
     limits: Limits = Limits()
     move: Move = Move()
     servo: Servo = Servo()

@@ -11,8 +11,10 @@ from ..codegen.records import blank, fill
 from ..errors import ArgumentError, ModelError, unknown_name
 from ..motion.limits import Limits
 from ..parameters.arm import Arm
+from ..parameters.clearance import room_of
 from ..parameters.residual import Residual, read_residual
 from ..parameters.robot_settings import Payload, PerJoint
+from .clearance_setup import coverage_of, fill_clearance
 from .contact_settings import Sensor
 from .gripper import fill_gripper
 from .sensor import attachment
@@ -141,7 +143,8 @@ def structure_of(arm: Arm, settings: ControllerSettings) -> Structure:
     flags = settings.law == "computed_torque", bool(settings.robot_adds_gravity), drives
     positions = settings.output == "position_array"
     more = positions, bool(settings.residual), arm.gripper
-    return Structure(arm.joints, arm.tool, cartesian, *flags, *more)
+    coverage = coverage_of(room_of(arm, settings.clearance))
+    return Structure(arm.joints, arm.tool, cartesian, *flags, *more, coverage)
 
 
 def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
@@ -186,6 +189,7 @@ def tuning_of(arm: Arm, settings: ControllerSettings) -> Tuning:
     of_law = numbers.tobytes()
     fill_servo(record, arm, settings, limits_of(arm, settings))
     fill_gripper(record["gripper"], arm, settings)
+    fill_clearance(record["clearance"], room_of(arm, settings.clearance))
     return Tuning(
         np.nan_to_num(numbers, posinf=_UNLIMITED, neginf=-_UNLIMITED),
         settings.sensor,

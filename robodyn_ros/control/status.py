@@ -81,7 +81,9 @@ _STOP_SAMPLES = np.linspace(0.0, 1.0, 65)[:, None]
 
 @lru_cache(maxsize=16)
 def _dtype(n: int, nq: int) -> "np.dtype[Any]":
-    return dtype_of(Controller, controller_sizes(n, nq))
+    dtype = dtype_of(Controller, controller_sizes(n, nq))
+    assert dtype.names and dtype.names[-1] == "clearance"
+    return dtype
 
 
 def ask_here(host: Host, settings: ControllerSettings, request: Request) -> "Status":
@@ -94,9 +96,8 @@ class Status:
 
     def __init__(self, arm: Arm, settings: ControllerSettings, reply: Reply) -> None:
         self._arm, self._settings, self._reply = arm, settings, reply
-        self._record = record = np.frombuffer(reply.record, _dtype(len(arm.joints), arm.model.nq))[
-            0
-        ]
+        dtype = _dtype(len(arm.joints), arm.model.nq)
+        self._record = record = np.frombuffer(reply.record, dtype, 1)[0]
         self._stream, self._reference = stream, reference = record["stream"], record["reference"]
         self.time, self.period = float(stream["time"]), float(stream["period"]) or 1e-3
         self.stamp = round(stream["seconds"]) * 10**9 + round(1e9 * stream["fraction"])  # in ns

@@ -55,12 +55,13 @@ def load_model(
     return found.model
 
 
-def load_model_from_text(text: str | bytes, *, warn: bool = True) -> Model:
-    """For text from elsewhere, such as a topic: it opens no file and runs no expression."""
+def load_model_from_text(text: str | bytes, *, warn: bool = True, file: str = "") -> Model:
+    """For text from elsewhere, such as a topic: it opens no file and runs no expression. If it was
+    made from a `file`, its meshes are later looked for from there."""
     doubts: list[Doubt] = []
     if not isinstance(text, str | bytes):
         raise ArgumentError(f"XML text is a str or bytes, not a {type(text).__name__}")
-    model = _plain_model(_without_xacro(parse(as_text(text, _TEXT), _TEXT)), doubts)
+    model = _plain_model(_without_xacro(parse(as_text(text, _TEXT), file or _TEXT)), doubts)
     issue_warnings(_TEXT, doubts if warn else [])
     return model
 

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from ..kinematics.forward import body_poses
 from ..model import Model
-from ..scalar import Scalar, Scalars, dot, less, when
+from ..scalar import Scalar, Scalars, dot, less, minimum, when
 from ..scalar.memory import Memory, local
 from ..spatial import Force, Transform, Vector
 from .distances import (
+    Box,
     Capsule,
     Plane,
     Separation,
@@ -24,6 +25,7 @@ from .distances import (
     between_capsules,
     capsule_to_box,
     capsule_to_plane,
+    point_to_box,
     tangent_at,
 )
 from .obstacles import Obstacle, each_obstacle
@@ -31,8 +33,10 @@ from .table import CAPSULE, HEADER, PART, Header
 
 # For each part, a call notes its hull in the world, its body's pose, and its row of the table.
 _POSE, _ROW, _PLACED = 8, 20, 30
+_ROUNDING = 1e-7  # m
 
 Limit = Callable[[], Scalar]
+Within = Callable[[Limit], Iterator[Separation]]
 
 
 class Pair(NamedTuple):
@@ -43,7 +47,7 @@ class Pair(NamedTuple):
     second: Scalar
     margin: Scalar
     # A traced loop over the capsules that are nearer than a limit, which its body may lower.
-    within: Callable[[Limit], Iterator[Separation]]
+    within: Within
 
 
 class Search:
@@ -58,13 +62,12 @@ class Search:
             hull = Capsule.of(row).moved(X)
             _write(self._placed, _PLACED * k, [*hull.numbers(), *X.homogeneous()[:12], *row])
 
-    def pairs(self) -> Iterator[Pair]:
-        """A traced loop, whose body is traced twice."""
+    def pairs(self, *, ends: bool = False) -> Iterator[Pair]:
+        """A traced loop, whose body is traced twice. With `ends`, both ends of a capsule count
+        against an obstacle, so that one which lies flat on it has no jumping nearest point."""
         table, placed, at = self._table, self._placed, self._header
 
-        def pair(
-            number: Scalar, i: Scalar, j: Scalar, within: partial[Iterator[Separation]]
-        ) -> Pair:
+        def pair(number: Scalar, i: Scalar, j: Scalar, within: Within) -> Pair:
             return Pair(number, i, j, table.at(at.margins + number).read(0), within)
 
         for _ in when(less(at.pairs, at.exposed)):
@@ -75,8 +78,8 @@ class Search:
         for obstacle in each_obstacle(table.at(at.obstacles)):
             for row in table.rows(at.exposed, at.carriers, 2):
                 i, number = _read(row, 0, 2)
-                within = partial(_to_obstacle, table, placed.at(i * _PLACED), obstacle)
-                yield pair(number + obstacle.number * at.count, i, self._world, within)
+                within = partial(_to_obstacle, table, placed.at(i * _PLACED), obstacle, ends)
+                yield pair(number + obstacle.number * at.per_obstacle, i, self._world, within)
 
     def least_room(self) -> list[Scalar]:
         """The least distance beyond a margin, and that pair. Without any, infinity and -1."""
@@ -122,7 +125,7 @@ def _between_parts(table: Memory, a: Memory, b: Memory, limit: Limit) -> Iterato
 
 
 def _to_obstacle(
-    table: Memory, part: Memory, obstacle: Obstacle, limit: Limit
+    table: Memory, part: Memory, obstacle: Obstacle, ends: bool, limit: Limit
 ) -> Iterator[Separation]:
     """The obstacle is convex, so any of its tangent planes bounds the distance from below."""
 
@@ -137,9 +140,19 @@ def _to_obstacle(
             plane, X_OA = plane.seen_from(_pose(part)), X_OW @ _pose(part)
             for one in _capsules_of(table, part):
                 for _ in may_be_near(one, plane):
-                    found = capsule_to_box(one.moved(X_OA), box)
-                    for _ in when(less(found.distance, limit())):
+                    for found in _to_box(one.moved(X_OA), box, ends, limit):
                         yield found.moved(X_OW.inverse())
+
+
+def _to_box(capsule: Capsule, box: Box, ends: bool, limit: Limit) -> Iterator[Separation]:
+    nearest, bound = capsule_to_box(capsule, box), limit()
+    for along in (-capsule.half_length, capsule.half_length) if ends else ():
+        distance, point, normal = point_to_box(capsule.point(along), box)
+        for _ in when(less(distance - capsule.radius, limit())):
+            yield Separation(distance - capsule.radius, point, normal)
+        bound = minimum(bound, distance - capsule.radius - _ROUNDING)
+    for _ in when(less(nearest.distance, bound)):
+        yield nearest
 
 
 def _capsules_of(table: Memory, part: Memory) -> Iterator[Capsule]:

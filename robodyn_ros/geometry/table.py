@@ -34,7 +34,7 @@ class Header(NamedTuple):
     carriers: Scalar
     obstacles: Scalar
     margins: Scalar
-    count: Scalar
+    per_obstacle: Scalar
 
 
 HEADER = len(Header._fields)

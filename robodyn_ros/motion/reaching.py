@@ -12,6 +12,8 @@ from .poses import pose_of
 _TOLERANCE = 1e-10  # differences of the solutions become accelerations
 _REACHED = 5e-5, 1e-3  # m, rad: leaves room for a typed quaternion on an arm of few joints
 _TURNS, _LARGEST_TURN = 100, 0.3  # steps toward the nearest orientation, and rad in each
+_SPREADS = np.geomspace(0.2, 3.0, 256)  # rad from one solution, of the seeds for others
+_DISTINCT = 0.2  # rad or m
 
 
 class Reach:
@@ -56,6 +58,20 @@ class Reach:
                 f"move.max_travel ({most:g}). Raise that, or go by a pose in between"
             )
         return q
+
+    def others(self, goal: Array, seed: Array, posture: Array, most: float) -> Array:
+        """Rows with the tool's pose at `goal`, within `most` of `seed`, the nearest first."""
+        arm, random = self._arm, np.random.default_rng(0)
+        spread = _SPREADS[:, None] * np.where(self._periodic, 1.0, 0.25)
+        starts = np.clip(random.normal(goal, spread), self._lower, self._upper)
+        target = self._frame.pose(arm.whole(goal, posture))
+        found = self._limited.solve(target, arm.whole(starts, posture), _TOLERANCE, restarts=False)
+        q = found.q[found.converged][:, arm.q_indices]
+        turned = q - 2 * np.pi * self._periodic * np.round((q - seed) / (2 * np.pi))
+        q = np.where((self._lower <= turned) & (turned <= self._upper), turned, q)
+        q = q[np.unique(np.round((q - goal) / _DISTINCT), axis=0, return_index=True)[1]]
+        q = q[np.abs(q - seed).max(axis=1) <= most]
+        return np.take(q, np.argsort(np.linalg.norm(q - seed, axis=1)), axis=0)
 
     def _position_first(self, target: Array, whole: Array) -> IKResult:
         """Turns the tool with those motions that leave its position, for as long as that helps."""

@@ -1,5 +1,6 @@
 """From a node's parameters to an arm: a model, its tool, and the joints that are driven."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -173,8 +174,10 @@ def payload_tensor(payload: Payload) -> Array:
 
 
 def arm_of(settings: RobotSettings, description: str) -> Arm:
-    model = load_model_from_text(description, warn=not settings.urdf)  # a file has been examined
     bundled = BUNDLED.get(settings.urdf)
+    file = "" if bundled or "<" in settings.urdf else os.path.expanduser(settings.urdf)
+    # A file has been examined.
+    model = load_model_from_text(description, warn=not settings.urdf, file=file)
     tool = settings.tool_frame or (bundled.tool_frame if bundled else None)
     try:
         default = model.independent if tool is None else model.chain(model.link(tool).body)

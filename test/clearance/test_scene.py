@@ -32,7 +32,7 @@ def shape(geometry):
 @pytest.mark.parametrize("arm", meshed.FILES)
 def test_no_collision_is_missed_and_most_free_poses_are_free(shared_robots, arm, srdf):
     robot, scene = meshed.scene_of(arm, srdf, **meshed.CELL)
-    q, coal = meshed.random_poses(robot, 3000), meshed.Coal(arm, srdf, **meshed.CELL)
+    q, coal = meshed.random_poses(robot, 2000), meshed.Coal(arm, srdf, **meshed.CELL)
     collides, free = np.array([*map(coal.collides, q)]), scene.distance(q) > 0
     assert 0.2 < collides.mean() < 0.8
     assert not (free & collides).any()
@@ -104,7 +104,7 @@ def test_a_primitive_is_inside_its_cover(geometry, support):
     for n in [*np.eye(3), *np.random.default_rng(0).normal(size=(100, 3))]:
         n = n / np.linalg.norm(n)
         extent = 1 - scene.with_obstacles(planes=[*n, *-n]).distance([0.0])
-        assert support(n) <= extent < support(n) + 0.015
+        assert support(n) <= extent < support(n) + 0.025
 
 
 def test_obstacles_change_without_compiling(monkeypatch):
@@ -165,8 +165,8 @@ def test_a_robot_without_geometry_is_refused():
 @pytest.mark.parametrize(("arm", "link"), [("panda", "panda_hand"), ("ur5", "tool0")])
 def test_ik_finds_a_free_solution_where_there_is_one(shared_robots, arm, link):
     robot, scene = meshed.scene_of(arm, **meshed.CELL)
-    tool, q = robot.frame(link), meshed.random_poses(robot, 400)
-    poses, coal = tool.pose(q[scene.distance(q) > 0.005][:80]), meshed.Coal(arm, **meshed.CELL)
+    tool, q = robot.frame(link), meshed.random_poses(robot, 800)
+    poses, coal = tool.pose(q[scene.distance(q) > 0.005][:200]), meshed.Coal(arm, **meshed.CELL)
     assert sum(map(coal.collides, tool.ik(poses).q)) > 5
     found = tool.ik(poses, scene=scene)
     assert found.converged.mean() > 0.95

@@ -16,6 +16,7 @@ import numpy as np
 
 from ...errors import ArgumentError
 from ...motion import Spline, Waypoints
+from ...motion.clear_path import PathCheck
 from ...motion.smoothing import smoothed
 from ...motion.waypoints import MAX_DURATION
 from ...parameters.arm import Arm
@@ -74,6 +75,11 @@ class GoalManager:
     def rate(self) -> float:
         return 0.0 if self.paused else self._settings.speed_scaling
 
+    @property
+    def _assumptions(self) -> object:
+        """What a plan is checked with, and another thread may change meanwhile."""
+        return self.rate, self._settings.payload, self._settings.clearance
+
     def request(self, request: Request) -> Status:
         with self._lock:
             if request.kind is Ask.RESET_FAULT:
@@ -114,13 +120,19 @@ class GoalManager:
             Spline.holding(np.array(status.rest), status.time), status.time, self.rate
         )
 
-    def retune(self, settings: ControllerSettings) -> None:
+    def retune(self, settings: ControllerSettings) -> str | None:
+        """Returns words if that has stopped the arm."""
+        settings = replace(settings, clearance=settings.clearance.after(self._settings.clearance))
         tuning = tuning_of(self._arm, settings)
         with self._lock:
+            before = self._planner.path_check
             self._change(settings, self.paused)
             self.request(Request(Ask.RETUNE, tuning=tuning))
             self._planner.configure(settings)
-            self.poll()
+            status, check = self.poll(), self._planner.path_check
+            if before and check and check.room is not before.room and not status.unready:
+                return self._stop_for_obstacle(status, check, before)
+            return None
 
     def pause(self, paused: bool) -> None:
         with self._lock:
@@ -199,6 +211,21 @@ class GoalManager:
             self._end(Outcome(Code.INVALID_GOAL, "the arm was stopped"))
             self._brake(Request(Ask.BRAKE, True))
 
+    def _stop_for_obstacle(self, status: Status, check: PathCheck, before: PathCheck) -> str | None:
+        """If one has appeared on the arm, or in the way of its goal."""
+        trajectory = self.trajectory(status)
+        breach = check.intrusion(before, status.state.q, status.posture)
+        if not breach and not status.stream:
+            rest = trajectory.path.since(trajectory.scaling.at(status.time)[0])
+            breach = check.breach(rest, status.posture)
+        if not breach or not (status.moving or status.time < trajectory.arrival):
+            return None
+        words = f"the arm was stopped, to keep {breach.first} clear of {breach.second}"
+        self.epoch += 1
+        self._end(Outcome(Code.PATH_TOLERANCE_VIOLATED, words))
+        self._brake(Request(Ask.BRAKE))
+        return words
+
     def _leave_stream(self, change: _Change, status: Status, epoch: int) -> Status:
         """A goal joins the stream's stop. It is tried first, so that a refusal changes nothing."""
         stop = self._planner.limits.stop(status.state, status.time)
@@ -258,7 +285,7 @@ class GoalManager:
         """Change the trajectory from a moment just ahead. If that moment passes, try again."""
         lead = _LEAD
         for _ in range(_ATTEMPTS):
-            assumed = self.rate, self._settings.payload
+            assumed = self._assumptions
             now, changed = status.time, change(self.trajectory(status), status, lead)
             plan = changed and changed[0].plan  # made before the lock is taken
             with self._lock:
@@ -267,7 +294,7 @@ class GoalManager:
                     then()
                     return
                 trajectory, deadline = changed
-                replaces = status.plan if assumed == (self.rate, self._settings.payload) else -1
+                replaces = status.plan if assumed == self._assumptions else -1
                 status = self._ask(Request(Ask.FOLLOW, False, replaces, plan, deadline))
                 if status.refusal is None:
                     delay = status.plan_start - plan.times[0]

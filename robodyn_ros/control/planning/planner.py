@@ -11,12 +11,14 @@ from ...codegen import Array
 from ...errors import ArgumentError, unknown_name
 from ...motion import Spline, State, Waypoints
 from ...motion.cartesian import Tool
+from ...motion.clear_path import Breach, PathCheck
 from ...motion.fitting import inside, ramped
 from ...motion.joining import efforts_through, follow, follow_after, integrated, move_to
 from ...motion.limits import Limits
 from ...motion.poses import matrix_of, require_poses
 from ...motion.short_goals import ShortGoals
 from ...parameters.arm import Arm
+from ...parameters.clearance import room_of
 from ..servo_setup import move_speeds
 from ..settings import ControllerSettings
 from ..setup import limits_of
@@ -29,6 +31,7 @@ from .torque_check import Overload, TorqueCheck
 _LARGEST_WRENCH = 1e5  # N or N·m
 _SLOWEST = 0.02  # of a goal's own speed
 _SLOWINGS = 12
+_OTHER_SOLUTIONS = 16  # for a target pose, whose paths are tried
 _SHORTEST_MOVE = 0.5  # s
 _RAMPS = 0.008, 0.012, 0.018, 0.027, 0.04  # s
 
@@ -75,6 +78,11 @@ class Planner:
 
     def configure(self, settings: ControllerSettings) -> None:
         self._settings, self.torque_check = settings, TorqueCheck(self._arm, settings)
+        room = room_of(self._arm, settings.clearance)
+        self.path_check = room and PathCheck(self._arm, room)
+
+    def breach(self, spline: Spline, posture: Array) -> Breach | None:
+        return self.path_check.breach(spline, posture) if self.path_check else None
 
     def as_target(
         self, goal: JointGoal | PoseGoal | PathGoal, wait: float, status: Status
@@ -100,6 +108,8 @@ class Planner:
                 return None
             spline, overload = self._within_limits(motion, splice)
             if not overload:
+                if breach := self.breach(spline, splice.posture):
+                    raise ArgumentError(str(breach))
                 self._home = None if isinstance(goal, JointGoal) else self._preferred(splice)
                 return motion._replace(spline=spline)
             scale *= 0.99 * overload.scale
@@ -269,9 +279,16 @@ class Planner:
                 return None
         nearest = move.orientation == "nearest"
         goal = self._tool.reach.goal(target, start.q, splice.posture, move.max_travel, nearest)
+        stop, caps, posture = self._stream_stop(start, splice), self._caps(scale), splice.posture
+        spline = move_to(goal, start, splice.time, caps, stop)
+        if (check := self.path_check) and check.breach(spline, posture):
+            others = self._tool.reach.others(goal, start.q, posture, move.max_travel)
+            for other in check.allowed(others, start.q, posture)[:_OTHER_SOLUTIONS]:
+                if not check.breach(way := move_to(other, start, splice.time, caps, stop), posture):
+                    goal, spline = other, way
+                    break
         self._target, self._reached = target, goal
-        stop = self._stream_stop(start, splice)
-        return Motion(move_to(goal, start, splice.time, self._caps(scale), stop))
+        return Motion(spline)
 
     def _follow_path(
         self, path: Waypoints, base: Array, splice: SplicePoint, scale: float

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from ...codegen.records import Record
 from ...scalar import Scalar, Scalars
+from .clearance.records import Clearance
 from .servo.records import Servo, Target
 
 Joints = Annotated[Scalars, "n"]
@@ -370,3 +371,4 @@ class Controller(Record):
     guided_rows: Scalar
     guided_time: Scalar  # of the last row, and zero after a gap
     gripper: Gripper
+    clearance: Clearance  # last, since planning reads the record without knowing its size

@@ -8,6 +8,7 @@ from ...codegen.records import Record, Sizes
 from ...model import Model
 from ...parameters import residual
 from ...scalar import Scalar, Scalars
+from .clearance.records import ClearanceSettings, Coverage
 from .servo.records import ServoJoint, ServoSettings
 
 GUIDED_ROWS = 1000  # rows of a guided path that may await the planner
@@ -15,7 +16,7 @@ GUIDED_ROWS = 1000  # rows of a guided path that may await the planner
 
 def controller_sizes(n: int, nq: int) -> Sizes:
     """Those that the Controller record needs. A target has n joints, or the 7 numbers of a pose."""
-    return {"n": n, "m": max(n, 7), "nq": nq}
+    return {"n": n, "m": max(n, 7), "nq": nq, **Coverage().sizes()}
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ class Structure:
     positions_only: bool  # and not even that
     residual: bool
     gripper: int | None = None  # its body
+    clearance: Coverage = Coverage()
 
     def sizes(self, model: Model) -> Sizes:
         n = len(self.joints)
         return {
             **controller_sizes(n, model.nq),
+            **self.clearance.sizes(),
             "model": len(model.parameters()),
             "network": residual.SIZE * self.residual,
             "guided_path": GUIDED_ROWS * (n + 2),
@@ -121,3 +124,4 @@ class Settings(Record):
     servo: ServoSettings
     joints: Annotated[Sequence[JointSettings], "n"]
     gripper: GripperSettings
+    clearance: ClearanceSettings

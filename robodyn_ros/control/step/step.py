@@ -8,6 +8,7 @@ from ...model import Model
 from ...scalar import Scalar, Scalars, differs, either, equals, less, magnitude, when, where
 from ...scalar.memory import Memory
 from .braking import brake
+from .clearance.wall import push_back
 from .codes import Activation, Cause, Law, Mode, StateQuality, Stop
 from .context import Context, Join, bandwidth_of, note
 from .faults import check_gravity, stop_for, watch_arm, watch_clock
@@ -185,6 +186,8 @@ def _apply_law(c: Context, s: StepInputs) -> None:
         pass_on(replace(s), c.state.inputs.own_torque)
     for _ in when(less(Law.GUIDE, law) if c.structure.cartesian else 0.0):
         comply(replace(s), c.settings.tool, c.state.sensing.wrench, c.state.yielding)
+    for _ in when(1.0 - c.stiff if c.structure.clearance.bodies else 0.0):
+        push_back(c, replace(s))
 
 
 def _recover(c: Context) -> None:

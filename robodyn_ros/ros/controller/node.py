@@ -146,7 +146,8 @@ class Controller(Configured[ControllerSettings]):
             self._release()
 
     def reconfigure(self, settings: ControllerSettings) -> None:
-        self._goal_manager.retune(settings)
+        if stopped := self._goal_manager.retune(settings):
+            self.log.warning(stopped)
 
     def _offer(self) -> None:
         node = self.node

@@ -94,6 +94,8 @@ def heading_of(c: Context, tool: Tool, h: Scalar) -> Heading:
     )
     sides = zip(BOUNDS, servo.bound_sides, strict=True)
     sliding = either(*(magnitude(x) for limit, x in sides if limit in _SURFACES))
+    if c.structure.clearance.bodies:
+        sliding = either(sliding, c.state.clearance.sliding)
     across = _across(error, twist, settings.length) * (1.0 - sliding)
     for _ in when(by_twist):
         aim.next = aim.values = [*moved(tool.pose, across), *aim.values[7:]]

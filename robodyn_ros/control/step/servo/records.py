@@ -39,6 +39,7 @@ class Limit(IntEnum):
     SINGULARITY = auto()
     CONTACT = auto()
     TIMEOUT = auto()
+    CLEARANCE = auto()
 
 
 BOUNDS = (*[Limit.WORKSPACE] * 3, Limit.SINGULARITY, Limit.EFFORT, Limit.CONTACT)  # see bounds.py

@@ -18,12 +18,15 @@ from ....scalar import (
     less,
     magnitude,
     maximum,
+    only_if,
     sqrt,
     subroutine,
     where,
     where_each,
 )
+from ....spatial import Motion
 from ....spatial.factorisation import Factorisation
+from ..clearance.sliding import excess_of, push_for
 from ..context import Context, greatest
 from .aim import Wish
 from .bounds import RETREAT, Bound
@@ -93,7 +96,10 @@ class Solver:
         spans, before = [speeds(x.below, x.above) for x in bounds], servo.joint_sides
         held = [at_side(side, *x) for side, x in zip(before, ranges, strict=True)]
         wanted = [at_side(side, *x) for side, x in zip(servo.bound_sides, spans, strict=True)]
+        slides = 1.0 - equals(servo.target.kind, Kind.VELOCITY)  # a jog moves only its own joints
         solved = self._solve(wish.joints, held, [*wish.tool, *wanted])
+        if c.structure.clearance.bodies:
+            solved = self._kept_clear(solved, wish, held, wanted, pace, slides)
         v, unheld, forces = solved[:n], solved[n : 2 * n], solved[2 * n :]
 
         joint_sides = [side_of(x, *y) for x, y in zip(unheld, ranges, strict=True)]
@@ -108,7 +114,6 @@ class Solver:
         # A bound that should not have acted has pulled the arm toward itself.
         pairs = zip([*before, *servo.bound_sides], [*joint_sides, *sides], strict=True)
         pulled = either(*(magnitude(old) * magnitude(old - new) for old, new in pairs))
-        slides = 1.0 - equals(servo.target.kind, Kind.VELOCITY)  # a jog moves only its own joints
         servo.joint_sides, servo.bound_sides = joint_sides, [slides * x for x in sides]
         for bound in bounds:
             size = weights.size(bound.row)
@@ -124,9 +129,33 @@ class Solver:
         for bound, (low, high) in zip(bounds, spans, strict=True):
             rate, slack = dot(bound.row, v), leeway * weights.size(bound.row) + 1e-30
             excess += rate / (high + slack), rate / (low - slack)
+        acting: Acting = []
+        if c.structure.clearance.bodies:
+            excess.append(excess_of(c, v, pace, leeway))
+            held_back = either(c.state.clearance.sliding, less(1.0, excess[-1]))
+            acting.append((Limit.CLEARANCE, held_back))
         share = 1.0 / reduce(maximum, excess)
 
         limited, joint, _ = greatest([*map(magnitude, joint_sides)], joint_sides)
         servo.limited_joint = where(limited, joint, servo.limited_joint)
-        acting = [(Limit.POSITION, limited), *zip(BOUNDS, map(magnitude, sides), strict=True)]
+        acting += [(Limit.POSITION, limited), *zip(BOUNDS, map(magnitude, sides), strict=True)]
         return [share * x for x in v], acting
+
+    def _kept_clear(
+        self,
+        solved: Scalars,
+        wish: Wish,
+        held: Scalars,
+        wanted: Scalars,
+        pace: Scalar,
+        slides: Scalar,
+    ) -> Scalars:
+        """Solved anew, with the pushes of the obstacles that are in the way."""
+
+        def respond(row: Scalars) -> Scalars:
+            return self.free_part(Wish(self._weights.spread(row), Motion()))
+
+        push = push_for(self._c, solved[: len(held)], pace, slides, respond)
+        start = [x + y for x, y in zip(wish.joints, self._weights.spread(push), strict=True)]
+        sliding, rates = self._c.state.clearance.sliding, [*wish.tool, *wanted]
+        return only_if(sliding, lambda: self._solve(start, held, rates), solved)

@@ -18,6 +18,7 @@ from ....scalar import (
     where,
 )
 from ....spatial import Motion
+from ..clearance.planes import note_planes
 from ..context import Context
 from ..laws.force import length, shortened
 from .aim import Heading, Wish, catch_up, pace_of
@@ -65,6 +66,8 @@ class Steering:
     def velocity(self, heading: Heading, h: Scalar) -> tuple[Scalars, Acting]:
         servo, settings = self._c.state.servo, self._c.settings.servo
         wish, catching_up = self._wish(heading, h)
+        if self._c.structure.clearance.bodies:
+            note_planes(self._c, self._weights, self._stop, h)
         v, at_bounds = self._solver.bounded(wish, 1.0 / self._stop)
         missed, turning = wish.tool - self._tool.velocity(v), self._weights.turning**2
         short = length(missed.linear) + length(missed.angular) * (turning * settings.length)

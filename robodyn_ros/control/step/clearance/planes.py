@@ -1,0 +1,56 @@
+"""Finds what is in a stream's way, as planes in the space of the joints.
+
+Each round looks at one place between the reference and where it would come to rest, and notes a
+plane for each pair that is near its margin there. Planes are kept while they are about right, so
+a link that lies flat on a table gathers one for each of its ends.
+"""
+
+from collections.abc import Iterator
+
+from ....codegen.records import item, items
+from ....scalar import Scalar, differs, dot, either, equals, less, magnitude, sqrt, when, where
+from ..context import Context
+from ..servo.weights import Weights
+from .records import MOST_ACTING, PLANES, Plane
+from .search import ArmSearch
+
+CUSHION = 0.002  # m beyond the margin, for what the filter overshoots
+_PROBES = 1.0, 0.0, 0.67, 0.33  # shares of the way to rest
+_BAND, _JOINT_BAND = 0.05, 0.15  # m and rad: a pair that is farther from its margin is not noted
+_LIFE, _RANGE = 0.25, 0.05  # s and rad, either of which wears a plane out
+_STILL = 1e-6  # m for a rad: a distance that changes less is constant
+
+
+def note_planes(c: Context, weights: Weights, stop: Scalar, h: Scalar) -> None:
+    """`stop` is the way to rest, in s at the present velocity."""
+    servo, memory, version = c.state.servo, c.state.clearance, c.settings.clearance.version
+    broken = either(
+        differs(version, memory.version), less(1e-6, magnitude(memory.time + h - servo.time))
+    )
+    wear = memory.wear + broken + h * (1.0 / _LIFE + sqrt(dot(servo.v, servo.v) + 1e-30) / _RANGE)
+    memory.version, memory.time, memory.wear = version, servo.time, wear
+    ahead = stop * sum(x * equals(memory.probe, k) for k, x in enumerate(_PROBES))
+    memory.probe = _next(memory.probe, len(_PROBES))
+    place = [q + ahead * v for q, v in zip(servo.q, servo.v, strict=True)]
+    search = ArmSearch(c, place)
+    for pair in search.pairs():
+        for found in search.nearest(pair, pair.margin + _BAND):
+            row, room = search.row(pair, found), found.distance - pair.margin - CUSHION
+            size = weights.size(row)
+            for _ in when(less(_STILL, size) * less(room, _JOINT_BAND * size)):
+                memory.newest = _next(memory.newest, PLANES)
+                plane = item(memory, "planes", MOST_ACTING + memory.newest)
+                plane.row, plane.offset = row, room - dot(row, place)
+                plane.size, plane.expires = size, wear + 1.0
+
+
+def each_plane(c: Context) -> Iterator[Plane]:
+    """A traced loop over those that still hold."""
+    memory = c.state.clearance
+    for plane in items(memory, "planes"):
+        for _ in when(less(memory.wear, plane.expires)):
+            yield plane
+
+
+def _next(index: Scalar, count: int) -> Scalar:
+    return where(less(index, count - 1.5), index + 1.0, 0.0)

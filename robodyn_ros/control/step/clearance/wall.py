@@ -1,0 +1,85 @@
+"""The soft wall of the laws under which the arm yields.
+
+Each capsule that is inside its margin gets a critically damped spring for the mass that is felt
+there. The damper begins before the margin, so that the force never jumps. Of several such torques
+the arm gets a mean, weighted by depth, since their sum would be too stiff for the loop.
+"""
+
+from functools import reduce
+
+from ....codegen.records import item
+from ....scalar import (
+    Scalar,
+    Scalars,
+    differs,
+    dot,
+    either,
+    less,
+    maximum,
+    minimum,
+    sqrt,
+    when,
+    where,
+    where_each,
+)
+from ....scalar.memory import local
+from ....spatial.factorisation import Factorisation
+from ..context import Context, Join
+from ..inputs import StepInputs
+from .search import ArmSearch
+
+_STIFFNESS = 8000.0  # N/m, which a light mass gets as far as the loop allows
+_BAND = 0.05  # m before the margin, at most, in which the damper acts
+_LEVERS = 2.0  # usual ones, that the farthest point has
+
+
+def push_back(c: Context, s: StepInputs) -> None:
+    """Where the arm is inside without having been moved there, the wall begins where it is."""
+    memory, given, n = c.state.clearance, c.settings.clearance, len(s.q)
+    fresh = less(Join.RETUNED, c.state.joins)
+    changed = either(fresh, differs(given.version, memory.walls_version))
+    known = (1.0 - fresh) * memory.pairs
+    lead, v = 2.0 / reduce(minimum, s.bearable(s.timing.bandwidth)), s.v
+    band = minimum(lead * _LEVERS * c.settings.servo.length * sqrt(dot(v, v) + 1e-30), _BAND)
+    search, spring = ArmSearch(c, s.q), _Spring(s)
+    sums, least = local(n + 1, v), local(1, v)
+    for k in range(n + 1):
+        sums.write(k, 0.0)
+    for pair in search.pairs(ends=True):
+        wall = item(memory, "walls", pair.number)
+        least.write(0, 0.0)
+        for found in pair.within(lambda: pair.margin + band):  # noqa: B023
+            room, row = found.distance - pair.margin, search.row(pair, found)
+            least.write(0, minimum(least.read(0), room))
+            inside, rate = wall.level - room, dot(row, v)
+            for _ in when(less(lead * minimum(rate, 0.0), inside)):
+                stiffness, w = spring.along(row)
+                depth = maximum(inside - 2.0 * rate / w, 0.0)
+                for k, x in enumerate([*(stiffness * depth * depth * x for x in row), depth]):
+                    sums.write(k, sums.read(k) + x)
+        room = least.read(0)
+        kept = minimum(room + less(pair.number, known) * wall.depth, 0.0)
+        wall.level = where(changed, kept, maximum(wall.level, room))
+        wall.depth = wall.level - room
+    torque = [sums.read(k) / (sums.read(n) + 1e-30) for k in s.each]
+    memory.torque = where_each(changed, [(1.0 - fresh) * x for x in memory.torque], torque)
+    memory.walls_version, memory.pairs = given.version, given.pairs
+    for joint, x in zip(s.state, memory.torque, strict=True):
+        joint.law.feedback += x
+
+
+class _Spring:
+    def __init__(self, s: StepInputs) -> None:
+        self._mass, self._timing = Factorisation(s.mass), s.timing
+        self._heaviest = sum(body.inertia.mass for body in s.model.bodies) + 1e-9
+        self._give = [s.bounded / x for x in s.most_damping]
+
+    def along(self, row: Scalars) -> tuple[Scalar, Scalar]:
+        """The stiffness and the natural frequency. The damper is in series with the most that the
+        rotors bear."""
+        mobility = dot(row, self._mass.solve(row)) + 1.0 / self._heaviest
+        w = minimum(
+            maximum(sqrt(_STIFFNESS * mobility), self._timing.bandwidth), self._timing.fastest
+        )
+        w = 1.0 / (1.0 / w + 2.0 * dot([x * x for x in row], self._give) / mobility)
+        return w * w / mobility, w

@@ -1,0 +1,137 @@
+"""Streams that are led into obstacles."""
+
+import meshed
+import numpy as np
+import pytest
+from cell import FLOOR, MARGIN, among, meshed_ur5, parameters
+from extras import needs
+from streaming import bench, rates, shifted
+
+import robodyn_ros as rd
+from benchmarks.streams import circle, joined
+
+TABLE = {"boxes": [0.6, 0, 0.1, 0.8, 1.5, 0.2, 0, 0, 0]}
+KINDS = "servo_joints", "servo_pose", "servo_twist", "servo_velocity"
+
+
+def hostile(arm, kinds, count, seed=0):
+    """Far and fast targets of these kinds, each for a while."""
+    random, runs = np.random.default_rng(seed), []
+    for kind in random.choice(kinds, count):
+        q = random.uniform(np.maximum(arm.robot.lower, -3), np.minimum(arm.robot.upper, 3))
+        values = q, shifted(arm.tool.pose(q), z=-0.3), 2 * random.normal(size=6), 2 * q
+        send, value = getattr(arm.controller, kind), values[KINDS.index(kind)]
+        runs.append(arm.stream(lambda _, f=send, x=value: f(x), random.uniform(0.2, 1.2), 30))
+    assert arm.controller.fault is None
+    return joined(*runs)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{}, {"limits.effort_rate": 300.0, "limits.acceleration": 4.0}, {"mode": "impedance"}],
+    ids=["default", "sluggish", "impedance"],
+)
+def test_no_stream_passes_the_margin(values):
+    obstacles = meshed.clutter()
+    obstacles["boxes"].append([0.2, 0.45, 0.7, 0.5, 0.0, 0.3, 0, 0, 0])  # without thickness
+    arm, scene = among(obstacles, values=values, self_collision=True)
+    run = hostile(arm, KINDS[: 3 if "mode" in values else 4], 20)
+    distances = scene.distance(run.references)
+    assert MARGIN < distances.min() < MARGIN + 0.01
+    assert rd.Scene(arm.robot, **obstacles).distance(run.positions).min() > 0
+
+
+@needs("coal", "trimesh")
+def test_the_meshes_never_touch(shared_robots):
+    arm, coal = meshed_ur5(), meshed.Coal("ur5", **meshed.CELL)
+    q = hostile(arm, KINDS, 20).positions
+    assert not any(map(coal.collides, q[::10]))
+    assert min(map(coal.distance, q[::400])) < 0.03
+
+
+def test_the_tool_slides_over_a_table_as_smoothly_as_in_free_space():
+    arm, scene = among(TABLE)
+    start = arm.tool.pose(arm.home)
+    start[:3, 3] = 0.55, 0.0, 0.19
+    path = circle(start)
+
+    def circling(each):
+        each.stream(lambda _: each.controller.servo_pose(start), 1.5, 30)
+        return each.stream(lambda time: each.controller.servo_pose(path(time)), 3.5, 30)
+
+    run, free = circling(arm), circling(bench())
+    assert arm.controller.servo_limits == ("clearance",)
+    distances, places = scene.distance(run.references), arm.places(run.references)
+    assert distances.min() > MARGIN and distances.max() < MARGIN + 0.004
+    off = np.linalg.norm(places[:, :2] - [0.475, 0], axis=1) - 0.075
+    assert np.abs(off).max() < 0.005 and np.ptp(places[:, 1]) > 0.14
+    ours, usual = (np.linalg.norm(rates(x.references[500:])[2]) for x in (run, free))
+    assert ours < 1.2 * usual
+
+
+def test_the_elbow_gives_way_and_the_tool_keeps_its_path():
+    arm, scene = among({"spheres": [0.12, 0.18, 0.6, 0.06]})
+    start, free = arm.tool.pose(arm.home), bench()
+
+    def references(each):
+        send = each.controller.servo_pose
+        return each.stream(lambda t: send(shifted(start, y=0.15 * min(t, 2.5))), 3.5, 30).references
+
+    ours, theirs = references(arm), references(free)
+    assert scene.distance(free.simulator.q) < 0
+    assert scene.distance(ours).min() > MARGIN
+    apart = arm.places(ours) - free.places(theirs)
+    assert np.abs(apart).max() < 0.005 and np.abs(apart[-1]).max() < 1e-4
+
+
+def test_a_stream_that_is_held_back_comes_to_rest_and_leaves_at_once():
+    arm, scene = among({"planes": FLOOR})
+    flat = [*arm.home, 0, 2.3, 0, 1.5, 0, 1, 0]
+    run = arm.stream(lambda _: arm.controller.servo_joints(flat), 4.0, 30)
+    assert MARGIN < scene.distance(run.references[-1]) < MARGIN + 0.003
+    assert np.abs(rates(run.references[-500:])[0]).max() < 0.01
+    arm.stream(lambda _: arm.controller.servo_joints(arm.home), 0.3, 30)
+    assert scene.distance(arm.simulator.q) > MARGIN + 0.03
+
+
+def test_far_obstacles_change_nothing():
+    runs = []
+    for arm in bench(), among({"planes": FLOOR}, self_collision=True)[0]:
+        path = circle(arm.tool.pose(arm.home))
+        runs.append(arm.stream(lambda t, a=arm, p=path: a.controller.servo_pose(p(t)), 2.0, 30))
+    assert np.abs(runs[0].efforts - runs[1].efforts).max() < 1e-6
+
+
+def test_an_arm_on_which_an_obstacle_appears_stops_and_may_move_out():
+    arm, scene = among({})
+    down, up = ([0, 0, x, 0, 0, 0] for x in (-0.1, 0.1))
+    arm.stream(lambda _: arm.controller.servo_twist(down), 0.5, 30)
+    table = [0.5, 0, 0, 0.6, 1, 2 * arm.places(arm.simulator.q)[2] + 0.01, 0, 0, 0]
+    arm.controller.retune(parameters(boxes=table))
+    scene = scene.with_obstacles(boxes=table)
+    assert (first := scene.distance(arm.simulator.q)) < 0
+    run = arm.stream(lambda _: arm.controller.servo_twist(down), 1.0, 30)
+    assert scene.distance(run.references).min() > first - 0.005
+    assert np.ptp(arm.places(run.references[300:]), axis=0).max() < 0.002
+    arm.stream(lambda _: arm.controller.servo_twist(up), 1.0, 30)
+    assert scene.distance(arm.simulator.q) > first + 0.08 and arm.controller.fault is None
+
+
+def test_an_exempt_tool_streams_into_its_work():
+    arm, scene = among(TABLE, exempt_tool=True)
+    run = arm.stream(lambda _: arm.controller.servo_twist([0, 0, -0.3, 0, 0, 0]), 1.1, 30)
+    assert scene.distance(run.references[-1]) < -0.01
+
+
+@pytest.mark.parametrize("period", [0.004, 0.01])
+def test_a_slow_loop_keeps_the_margin(period):
+    robot, home = rd.load("ur5e"), np.array([0, -1.8, 1.6, -1.4, -1.57, 0])
+    controller = rd.Controller("ur5e", {"robot_adds_gravity": False} | parameters(**meshed.CELL))
+    simulator, random, rows = rd.Simulator(robot, home, dt=period), np.random.default_rng(0), []
+    for k in range(round(12 / period)):
+        simulator.step(controller.step(k * period, simulator.q, simulator.v))
+        rows.append(controller.reference)
+        if k % round(0.8 / period) == 10:
+            controller.servo_joints(random.uniform(-3, 3, 6))
+    least = rd.Scene(robot, None, False, **meshed.CELL).distance(rows).min()
+    assert MARGIN < least < MARGIN + 0.003 and controller.fault is None
