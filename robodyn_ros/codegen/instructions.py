@@ -80,6 +80,27 @@ class Instructions:
             f"store {kind} {value}, {kind}* {self._address(base, offset, kind)}, align 8"
         )
 
+    def lane_addresses(self, base: str, offsets: str, stride: int) -> list[str]:
+        """For offsets that are doubles."""
+        addresses = []
+        for lane in range(self.lanes):
+            offset = self.emit(f"extractelement {self.real} {offsets}, i32 {lane}")
+            index = self.emit(f"mul i64 {self.emit(f'fptosi double {offset} to i64')}, {stride}")
+            addresses.append(self.emit(f"getelementptr double, double* {base}, i64 {index}"))
+        return addresses
+
+    def gather(self, addresses: list[str]) -> str:
+        result = "undef"
+        for lane, address in enumerate(addresses):
+            value = self.emit(f"load double, double* {address}, align 8")
+            result = self.emit(f"insertelement {self.real} {result}, double {value}, i32 {lane}")
+        return result
+
+    def scatter(self, value: str, addresses: list[str]) -> None:
+        for lane, address in enumerate(addresses):
+            own = self.emit(f"extractelement {self.real} {value}, i32 {lane}")
+            self.lines.append(f"store double {own}, double* {address}, align 8")
+
     def broadcast(self, value: str) -> str:
         if self.lanes == 1:
             return value

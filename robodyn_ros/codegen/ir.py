@@ -3,6 +3,8 @@
 The text uses typed pointers, which old and new versions of LLVM both read.
 """
 
+from functools import cached_property
+
 from ..scalar.graph import LOCAL, Block, Loop
 from .instructions import Instructions, declarations, literal
 from .pieces import Pieces
@@ -10,13 +12,15 @@ from .program import Program, Steps
 
 _STACK = 65536  # bytes of scratch; more comes from the heap
 _PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64 %column"
+_ZERO = "zeroinitializer"
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
 
 
 def modules(program: Program, lanes: int, parts: int = 0) -> list[str]:
     """That many modules of pieces, and then the one of `body`. With no parts, that has the pieces.
 
-    Lanes are the program's columns if it has any, and otherwise rows of a batch.
+    Lanes are the program's columns if it has any, and otherwise rows of a batch. Where the program
+    has memories, each lane has its own, interleaved, and a mask says which lanes may write them.
     """
     return _Module(program, lanes).texts(parts)
 
@@ -28,7 +32,8 @@ class _Module:
         self._pieces, self.loads = pieces.of, pieces.loads
         self._names = {piece: f"@piece{number}" for piece, number in pieces.numbers.items()}
         self.slots = {index: lanes * slot for index, slot in pieces.slots.items()}
-        self._size = lanes * pieces.size
+        self.mask = lanes * pieces.size if program.memories and lanes > 1 else None  # its slot
+        self._size = lanes * (pieces.size + (self.mask is not None))
 
     def texts(self, parts: int) -> list[str]:
         functions = [
@@ -62,6 +67,8 @@ class _Module:
             f"%past = icmp sgt i64 %first, {last}",
             f"%column = select i1 %past, i64 {last}, i64 %first",
         ]
+        if self.mask is not None:
+            code.store(code.constant(1.0), "%scratch", self.mask)
         self._run(code, self.program.steps)
         code.lines += [
             "br label %grouped\ngrouped:",
@@ -83,20 +90,31 @@ class _Module:
                 continue
             body, test, end = (f"{name}{len(code.lines)}" for name in ("body", "test", "end"))
             loops = isinstance(step, Loop)
+            outer = self.mask is not None and code.load("%scratch", self.mask, changes=True)
             code.lines.append(f"br label %{body if loops else test}\n{body}:")
             self._run(code, step.steps)
             code.lines.append(f"br label %{test if loops else end}\n{test}:")
-            done = code.all_positive(code.load("%scratch", self.slots[step.done], changes=True))
-            code.lines.append(f"br i1 {done}, label %{end}, label %{body}\n{end}:")
+            done = code.load("%scratch", self.slots[step.done], changes=True)
+            if self.mask is not None:
+                going = code.load("%scratch", self.mask, changes=True)
+                going = code.select(_ZERO, done, _ZERO, going)
+                code.store(going, "%scratch", self.mask)
+                done = code.select(_ZERO, going, _ZERO, code.constant(1.0))
+            code.lines.append(
+                f"br i1 {code.all_positive(done)}, label %{end}, label %{body}\n{end}:"
+            )
+            if outer and self.mask is not None:
+                code.store(outer, "%scratch", self.mask)
 
 
 class _Piece:
     def __init__(self, module: _Module, piece: Block) -> None:
         self._program, self._slots, self._piece = module.program, module.slots, piece
-        self._loads = module.loads[piece]
+        self._loads, self._mask = module.loads[piece], module.mask
         self._code = Instructions(module.lanes, module.constants)
         self._values: dict[int, str] = {}
         self._arrays: dict[tuple[int, int], str] = {}
+        self._starts: dict[tuple[int, int], list[str]] = {}  # likewise, for each lane
 
     def text(self) -> str:
         code, nodes = self._code, self._program.nodes
@@ -112,7 +130,7 @@ class _Piece:
             if nodes[target][0] == "variable":
                 code.store(self._value(reference), "%scratch", self._slots[target])
             elif nodes[target][0] == "cell":
-                code.store(self._value(reference), *self._place(target))
+                self._write(target, self._value(reference))
             else:
                 self._output(self._value(reference), *nodes[target][1:])
         return "\n".join([*code.lines, "ret void"])
@@ -120,7 +138,7 @@ class _Piece:
     def _compute(self, operation: str, *references: int) -> str:
         code = self._code
         if operation == "load":
-            return code.load(*self._place(references[0]), changes=True)
+            return self._read(references[0])
         if operation == "add" and references[1] < 0:
             return code.binary("fsub", self._value(references[0]), self._value(-references[1]))
         operands = [self._value(reference) for reference in references]
@@ -153,10 +171,46 @@ class _Piece:
         if node[0] == "column":
             return code.lane_numbers(code.emit("sitofp i64 %column to double"))
         if node[0] == "input":
-            shared = program.columns > 0 or node[1] == len(program.shapes)
+            shared = program.columns > 0 or node[1] >= len(program.shapes)
             offset = node[2] if shared else node[2] * code.lanes
             return code.load(self._array(node[1]), offset, shared=shared)
         return code.load("%scratch", self._slots[reference], changes=node[0] == "variable")
+
+    def _read(self, cell: int) -> str:
+        code, (_, number, offset, shift) = self._code, self._program.nodes[cell]
+        if self._mask is None:
+            return code.load(*self._place(cell), changes=True)
+        if shift:
+            return code.gather(self._lane_addresses(number, offset, shift))
+        return code.load(self._array(number), offset * code.lanes, changes=True)
+
+    def _write(self, cell: int, value: str) -> None:
+        code, (_, number, offset, shift) = self._code, self._program.nodes[cell]
+        if self._mask is None:
+            code.store(value, *self._place(cell))
+            return
+        value = code.select(_ZERO, self._going, value, self._read(cell))
+        if shift:
+            code.scatter(value, self._lane_addresses(number, offset, shift))
+        else:
+            code.store(value, self._array(number), offset * code.lanes)
+
+    @cached_property
+    def _going(self) -> str:
+        assert self._mask is not None
+        return self._code.load("%scratch", self._mask, changes=True)
+
+    def _lane_addresses(self, number: int, offset: int, shift: int) -> list[str]:
+        """A lane that is masked may hold any offset, so it goes without."""
+        code, own = self._code, number not in self._program.shared
+        stride = code.lanes if own else 1
+        if (number, shift) not in self._starts:
+            shifts = code.select(_ZERO, self._going, self._value(shift), _ZERO)
+            self._starts[number, shift] = code.lane_addresses(self._array(number), shifts, stride)
+        return [
+            code.emit(f"getelementptr double, double* {start}, i64 {offset * stride + lane * own}")
+            for lane, start in enumerate(self._starts[number, shift])
+        ]
 
     def _place(self, cell: int) -> tuple[str, int]:
         _, number, offset, shift = self._program.nodes[cell]

@@ -34,6 +34,12 @@ def _lanes_for(columns: int) -> int:
     return min(jit.host_lanes(), 1 << max(columns - 1, 0).bit_length())
 
 
+def machine_code(program: Program, lanes: int) -> jit.MachineCode:
+    source, operations = (program, lanes), program.operations
+    parts, optimise = min(round(operations / _PART), _MOST_PARTS), operations < _QUICK_BUILD
+    return jit.MachineCode(source, partial(ir.modules, *source), parts=parts, optimise=optimise)
+
+
 class _Batch(NamedTuple):
     code: jit.MachineCode
     job: "packed[int]"  # with all that is the same in every call
@@ -51,13 +57,8 @@ class NativeCode:
         self._sizes = [math.prod(shape) for shape in program.shapes]
         lockstep = lockstep and not (program.local or program.table)  # lanes share their offsets
         self._in_lanes = lockstep and not program.columns and self._operations < _TWO_BUILDS
-        self._single = self._build(_lanes_for(program.columns))
+        self._single = machine_code(program, _lanes_for(program.columns))
         self._batch: _Batch | None = None
-
-    def _build(self, lanes: int) -> jit.MachineCode:
-        source, optimise = (self._program, lanes), self._operations < _QUICK_BUILD
-        parts = min(round(self._operations / _PART), _MOST_PARTS)
-        return jit.MachineCode(source, partial(ir.modules, *source), parts=parts, optimise=optimise)
 
     def bind(self, parameters: Array) -> Callable[..., Any]:
         return self.entry(parameters, partial(self._convert, parameters))
@@ -111,7 +112,7 @@ class NativeCode:
             if self._batch is None:
                 program, sizes = self._program, self._sizes
                 lanes = jit.host_lanes() if self._in_lanes else 1
-                code = self._build(lanes) if self._in_lanes else self._single
+                code = machine_code(program, lanes) if self._in_lanes else self._single
                 cost = self._operations * (program.columns or 1)
                 share = lanes * max(1, _SHARE // cost)
                 job = packed("Q", (runtime.batch_worker(lanes), code.address("body"), 0))

@@ -28,6 +28,7 @@ class Program:
     memories: int = 0  # numbered after the parameters, which then hold their addresses
     local: int = 0  # the size of the array LOCAL
     table: bool = False  # whether any count of numbers may follow the parameters
+    shared: tuple[int, ...] = ()  # the numbers of the memories that are only read
 
     @property
     def shapes(self) -> list[Shape]:
@@ -80,7 +81,8 @@ def trace(
         _prune(graph, [x.reference for x in outputs])
     shapes = arguments, tuple(results)
     sizes = parameters, columns or 0, len(memories), graph.local
-    return Program(graph.nodes, graph.steps, *shapes, *sizes, table)
+    shared = tuple(x.number for x in cells if x.constant)
+    return Program(graph.nodes, graph.steps, *shapes, *sizes, table, shared)
 
 
 @contextmanager

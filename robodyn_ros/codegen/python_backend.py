@@ -99,6 +99,10 @@ class PythonCode:
         self._body(0, *(x.data for x in (*arguments, result)), None, *(x.data for x in memories))
         return result
 
+    def in_place(self, memories: list[Array]) -> None:
+        """For a program without arguments and results."""
+        self._body(0, None, *(x.data for x in memories))
+
     def _call(self, parameters: list[float], *values: object) -> Array | tuple[Array, ...]:
         arrays, rows = conform(self._arguments, values)
         require_finite(self._arguments, arrays)

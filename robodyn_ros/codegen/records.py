@@ -114,9 +114,13 @@ def fill(view: Any, **values: object) -> None:
 
 def place_of(dtype: "np.dtype[Any]", path: Sequence[str]) -> int:
     """The index of a field in the flat array."""
+    return int(span_of(dtype, path).start)
+
+
+def span_of(dtype: "np.dtype[Any]", path: Sequence[str]) -> slice:
     offset = 0
     for name in path:
         assert dtype.fields
         dtype, at = dtype.fields[name][:2]
         offset += at
-    return offset // 8
+    return slice(offset // 8, (offset + dtype.itemsize) // 8)

@@ -36,6 +36,10 @@ def set_threads(count: int | None) -> None:
     _count = _default_count() if count is None else int(count)
 
 
+def count() -> int:
+    return _count
+
+
 _current_core = ctypes.CDLL(None).sched_getcpu if sys.platform == "linux" else lambda: -1
 
 
