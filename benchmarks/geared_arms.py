@@ -14,7 +14,9 @@ from robodyn_ros.motion import Spline, State, Waypoints
 from robodyn_ros.parameters.declarations import parse
 from robodyn_ros.parameters.files import values_for
 from robodyn_ros.rig import LocalRig, Values
-from robodyn_ros.tuning.stand import Steps
+from robodyn_ros.tuning.experiment import measure
+from robodyn_ros.tuning.result import Result, analyse
+from robodyn_ros.tuning.stand import Steps, require_inside
 
 CONFIGS = Path(__file__).parents[1] / "config"
 _TOLD = "armature", "friction.coulomb", "friction.viscous"
@@ -124,6 +126,11 @@ def circle_errors(rig: LocalRig, seconds: float = 10.0, radius: float = 0.05) ->
     return errors
 
 
+def tuned(rig: LocalRig) -> Result:
+    stand = LocalStand(rig)
+    return analyse(stand.arm, stand.settings, measure(stand, lambda _: None))
+
+
 class LocalStand:
     """What `robodyn tune` drives, in this process."""
 
@@ -150,4 +157,9 @@ class LocalStand:
 
     def play(self, motion: Waypoints, lowest: Array, highest: Array) -> Steps:
         self.rig.send(JointGoal(self.arm.names, motion))
-        return self.watch(motion.times[-1] + 0.05)
+        steps = self.watch(motion.times[-1] + 0.05)
+        require_inside(self.arm, steps, lowest, highest)
+        return steps
+
+    def stop(self) -> None:
+        self.rig.goal_manager.stop()

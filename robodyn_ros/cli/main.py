@@ -13,6 +13,7 @@ _COMMANDS = {
     "demo": "Run the controller on a simulated arm, and plot what happens.",
     "check": "Show what a robot's file holds and its faults, or examine a running robot.",
     "init": "Write a commented parameter file for a robot.",
+    "tune": "Measure the rotors, friction and delay of a running arm, as a parameter file.",
     "export": "Write the controller for one robot as C, or as a ros2_control plugin.",
     "franka": "Run the controller on a Franka arm, through pylibfranka.",
     "record": "Record a controller and its robot to a ROS 2 bag.",

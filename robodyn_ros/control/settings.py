@@ -42,6 +42,12 @@ class Gains:
         "In N·m·s/rad or N·s/m, in place of what damping_ratio gives.",
         live=True,
     )
+    max_damping: PerJoint = parameter(
+        None,
+        POSITIVE,
+        "The bound of elastic_joints, in N·m·s/rad or N·s/m. Default: from armature and delay.",
+        live=True,
+    )
     integral: float = parameter(
         0.1,
         Number(0, 0.5),

@@ -230,6 +230,7 @@ def _fill_joints(record: Any, arm: Arm, settings: ControllerSettings) -> None:
         record,
         stiffness=each("gains.stiffness", gains.stiffness, -1.0),
         damping=each("gains.damping", gains.damping, -1.0),
+        max_damping=each("gains.max_damping", gains.max_damping, -1.0),
         integral_limit=gains.integral_limit * effort * (gains.integral > 0),
         viscous=viscous,
         coulomb=coulomb,

@@ -62,6 +62,8 @@ class Command(Record):
     effort: Joints
     feedforward: Joints
     gripper: Scalar  # its effort
+    measured_position: Joints
+    measured_velocity: Joints
 
 
 class Plan(Record):

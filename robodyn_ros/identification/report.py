@@ -3,28 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress
-from typing import Any
 
 import numpy as np
-import yaml
 
 from ..codegen import Array
 from ..logs.plotting import Curve, Panel, effort_unit, figure
+from ..parameters import files
 from .fit import HELD_OUT, Fit
 
-_HEAD = "# From robodyn identify, for both nodes. Lists are in the order of joints.\n"
+_HEAD = "From robodyn identify, for both nodes. Lists are in the order of joints."
 _PLOTTED = 8.0  # s
 
 
 def parameter_file(values: Mapping[str, object], remarks: Iterable[str] = ()) -> bytes:
-    nested: dict[str, Any] = {}
-    for name, value in values.items():
-        group, _, last = name.rpartition(".")
-        (nested.setdefault(group, {}) if group else nested)[last] = value
-    content = {"/**": {"ros__parameters": nested}}
-    text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
-    comments = "".join(f"# {line}\n" for remark in remarks for line in remark.splitlines())
-    return (_HEAD + comments + text).encode()
+    return files.parameter_file(values, [_HEAD, *remarks], "/**")
 
 
 def remarks(fit: Fit, scales: Array) -> Iterator[str]:

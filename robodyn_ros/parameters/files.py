@@ -5,7 +5,7 @@ ROS's own reader refuses [0, 0, 0.05] for its mix of types, and names no cause f
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import combinations
 from pathlib import Path
@@ -54,6 +54,17 @@ def _named_file(name: str, configs: Path) -> Path:
     if path.stem not in bundled:
         raise ArgumentError(f"no such file, and {unknown_name('config', name, sorted(bundled))}")
     return bundled[path.stem]
+
+
+def parameter_file(values: Mapping[str, object], comments: Iterable[str], section: str) -> bytes:
+    nested: dict[str, Any] = {}
+    for name, value in values.items():
+        group, _, last = name.rpartition(".")
+        (nested.setdefault(group, {}) if group else nested)[last] = value
+    content = {section: {_MARKER: nested}}
+    text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    head = "".join(f"# {line}\n" for comment in comments for line in comment.splitlines())
+    return (head + text).encode()
 
 
 def values_for(node: str, path: Path) -> dict[str, object]:

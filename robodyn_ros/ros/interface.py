@@ -72,6 +72,7 @@ CONTROLLER = (
     End("/diagnostics", "out", _REPORT, "At 10 Hz, under the node's name"),
     End("~/_client", "service", "rcl_interfaces/SetParametersAtomically", "Hidden: for rd.Client"),
     End("~/_report", "out", "std_msgs/String", "Hidden: the state for rd.Client, at 50 Hz"),
+    End("~/_steps", "out", _STATE, "Hidden: each state with its command, for robodyn tune"),
     End("/_robodyn_claims", "out", "std_msgs/String", "Hidden: the joints that it commands"),
     End("/_robodyn_claims", "in", "std_msgs/String", "Those that other controllers command"),
 )

@@ -13,16 +13,19 @@ from ..control.setup import effort_limits, effort_rates, limits_of
 from ..errors import ArgumentError, RobodynError
 from ..motion import Spline, State, Waypoints
 from . import motions
-from .response import response_of, ripple_of, steady_strokes
+from .response import Response, response_of, ripple_of, sliding_of, steady_strokes
 from .stand import Stand, Steps
 
 TRAVEL = 0.1  # rad, and a quarter as many m
 _SAG = 0.02  # rad, likewise, by which a joint may be off its reference at the start
 _LEAST_RATE = 200.0  # Hz
 _BAND = 4.0, 150.0  # Hz
-_YIELDS, _RIPPLE = 0.05, 0.025  # rad/s: the amplitude of a buzz, and the noise's root mean square
+_YIELDS, _RIPPLE = 0.05, 0.02  # rad/s: the amplitude of a buzz, and the noise's root mean square
 _MOST_BUZZ, _MOST_NOISE = 0.35, 0.05  # of the effort limit
-_MOST_BUZZES = 24
+_MOST_BUZZES, _MOST_LOOSENINGS = 24, 4
+_SLIDING = 0.97  # of a steady stroke's time
+_BUZZING = 15.0  # Hz, above which a ripple without noise comes from too much damping
+_LEAST_RATIO = 0.35  # of damping, for the links
 _DAMPING, _CORNER = 0.25, 15.0  # of the inertia over the lag, and the spring over that in 1/s
 _LEAST_LAG = 0.005  # s that the gains allow for, whatever is stated
 _FIRST_DAMPING, _FIRST_SHARE = 0.1, 0.6  # of the effort limit at 1 rad/s, and of the strokes
@@ -47,6 +50,7 @@ def measure(stand: Stand, progress: Callable[[str], None]) -> Measured:
         progress("Buzzing each joint until it yields.")
         experiment.probe()
         progress("Moving to and fro.")
+        experiment.loosen()
         return experiment.sweep()
 
 
@@ -72,6 +76,7 @@ def _restoring(stand: Stand) -> Iterator[None]:
         yield
     except BaseException:
         with suppress(RobodynError):  # of a controller that is gone, which the first error says
+            stand.stop()
             stand.retune(before)
         raise
     stand.retune(before)
@@ -107,9 +112,12 @@ class _Experiment:
         self._mass = self._described = self._arm.robot.mass_matrix(self._pose)[np.ix_(at, at)]
         self._own = 1.0 / np.linalg.inv(self._described).diagonal()  # that a joint feels alone
         self._stated = np.array(arm.model.armature, dtype=float)[at]
+        self._lag = max(settings.delay + 0.5 * period, _LEAST_LAG)
+        # Near a resonance the buzz finds too much inertia, so the first gains are capped.
+        self._heaviest = _FIRST_DAMPING * self._effort / self._scale**2 * self._lag / _DAMPING
 
     def probe(self) -> None:
-        """Finds each joint's inertia and friction roughly, and gives it gains that are safe."""
+        """Finds each joint's inertia roughly, and gives it gains that are safe."""
         n = len(self._start)
         hertz = min(1.0, 0.1 / self._period / 36.0) * np.linspace(20.0, 36.0, n)
         w = 2 * np.pi * hertz
@@ -131,11 +139,10 @@ class _Experiment:
             slope = (amplitude - earlier) / np.maximum(speed - before, 1e-9)
             ratio = np.minimum(amplitude / np.maximum(speed, 1e-9), np.where(slope > 0, slope, 1e9))
             self._inertia[done] = (ratio / w)[done]
-            self._friction[done] = (0.5 * (amplitude - ratio * speed))[done]
             if self._inertia.all() or (active & ~done & (amplitude >= most)).any():
                 break
             yielded = speed > wanted
-            growth = np.where(yielded, 1.2, np.where(amplitude < 0.01 * self._effort, 2.0, 1.4))
+            growth = np.where(yielded, 1.5, np.where(amplitude < 0.01 * self._effort, 2.0, 1.4))
             before, earlier, amplitude = speed, amplitude, np.minimum(amplitude * growth, most)
         if not self._inertia.all():
             k = int(np.argmax((self._inertia == 0.0) * amplitude / most))
@@ -144,40 +151,59 @@ class _Experiment:
                 "release its brake, check that the commands reach it, or raise limits.effort and "
                 "limits.effort_rate"
             )
-        # Near a resonance the buzz finds too much inertia, so its gains are capped.
-        self._set_gains(self._inertia, _FIRST_DAMPING * self._effort / self._scale**2)
+        self._set_gains(np.minimum(self._inertia, self._heaviest))
         self._mass = self._described + 0.5 * np.diag(np.maximum(self._inertia - self._own, 0.0))
+
+    def loosen(self) -> None:
+        """Raises the friction that is fed forward until no joint sticks. It starts from none,
+        since too much would drive a joint far ahead of its reference."""
+        for _ in range(_MOST_LOOSENINGS):
+            strokes = self._strokes(_FIRST_SHARE * self._unit, motions.SLOW, 1, 0.0 * self._unit)
+            buzzing = ripple_of(strokes, self._period, _BUZZING) > _RIPPLE * self._unit
+            if buzzing.any():
+                self._inertia[buzzing] = 0.4 * np.minimum(self._inertia, self._heaviest)[buzzing]
+                self._set_gains(np.minimum(self._inertia, self._heaviest))
+            elif (sliding_of(strokes) > _SLIDING).all():
+                break
 
     def sweep(self) -> Measured:
         """A first, short pass sets the gains and the feedforward for the others."""
         sample = motions.noise(self._random, (4096, 1), self._period, self._band)
         quickness = np.diff(sample[:, 0]).std() / self._period
         most = np.minimum(_MOST_NOISE * self._effort, 0.25 * self._rate / quickness)
-        size = np.minimum(0.3 * _RIPPLE * self._unit * self._inertia * 2 * np.pi * 20.0, most)
+        borne = np.minimum(self._inertia, self._heaviest)
+        size = np.minimum(0.7 * _RIPPLE * self._unit * 2 * np.pi * 20.0 * borne, most)
+        strokes = self._strokes(_FIRST_SHARE * self._unit, motions.SLOW, 2, size)
+        first = response_of(strokes, self._period, self._band)
 
-        def noisy(share: float, pairs: int) -> list[Steps]:
-            strokes = self._strokes(share * self._unit, motions.SLOW, pairs, size)
-            ripple = np.median([ripple_of(stroke) for stroke in strokes], axis=0)
-            size[:] = np.minimum(size * np.clip(_RIPPLE * self._unit / ripple, 0.5, 3.0), most)
-            return strokes
-
-        first = noisy(_FIRST_SHARE, 2)
-        inertias = response_of(first, self._period, self._band).inertias
-        self._set_gains(np.minimum(inertias, 2.0 * self._inertia), np.inf)
+        inertias = np.maximum(np.minimum(first.inertias, 2.0 * self._inertia), borne)
+        self._set_gains(inertias)
         links = self._own - self._stated
         rotors = np.minimum(inertias, np.maximum(self._inertia, inertias) - 0.5 * links)
         self._mass = self._described + np.diag(np.maximum(rotors, 0.0) - self._stated)
-        slow = noisy(1.0, 4)
-        fast = self._strokes(self._unit, motions.FAST, 3, 0.0 * size)
-        slow += noisy(1.0, 6)
+
+        def adapted(response: Response) -> Array:
+            """A joint's noise may shake a lighter joint more than itself."""
+            power = motions.noise_gain(response.hertz) ** 2 * np.gradient(response.hertz)
+            sure = np.maximum(np.abs(response.values) ** 2 - response.errors**2, 0.0)
+            heard = power * (response.hertz > _BUZZING) / power.sum()
+            shakes = (np.sqrt(np.tensordot(heard, sure, 1)) / self._unit[:, None]).max(axis=0)
+            wanted = np.clip(_RIPPLE / (shakes + 1e-30), 0.5 * size, 8.0 * size)
+            return np.asarray(np.minimum(wanted, most))
+
+        slow = self._strokes(self._unit, motions.SLOW, 3, size := adapted(first))
+        fast = self._strokes(self._unit, motions.FAST, 2, 0.0 * size)
+        size = adapted(response_of(slow, self._period, self._band))
+        slow += self._strokes(self._unit, motions.SLOW, 5, size)
         self._go(self._start)
         return Measured(self._pose, self._period, self._band, slow, fast, self._travel)
 
-    def _set_gains(self, inertia: Array, most: Array | float) -> None:
-        lag = max(self._stand.settings.delay + 0.5 * self._period, _LEAST_LAG)
-        damping = np.minimum(_DAMPING * inertia / lag, most)
-        stiffness = damping * min(_CORNER, 0.2 / lag)
-        self._stand.retune({**_OWN, "gains.stiffness": stiffness, "gains.damping": damping})
+    def _set_gains(self, inertia: Array) -> None:
+        lag, damping = self._lag, _DAMPING * inertia / self._lag
+        # A light link bears a stiffer spring, which it needs against its friction.
+        corner = np.maximum(damping / self._described.diagonal() / (2 * _LEAST_RATIO) ** 2, _CORNER)
+        self._stiffness = damping * np.minimum(corner, 0.2 / lag)
+        self._stand.retune({**_OWN, "gains.stiffness": self._stiffness, "gains.damping": damping})
 
     def _strokes(self, unit: Array, speed: float, pairs: int, noise: Array) -> list[Steps]:
         self._go(self._middle - motions.REACH * unit)
@@ -188,18 +214,23 @@ class _Experiment:
         efforts[-1] = v[-1] = a[-1] = 0.0
         steps = self._play(Waypoints(axis.times, self._middle + x, v, a, efforts))
         self._rest, strokes = steps.q_wanted[-1], steady_strokes(steps, self._period)
-        if len(strokes) <= pairs:
+        if len(strokes) < 0.5 * pairs + 1:
             raise RobodynError(
                 f"only {len(strokes)} of {2 * pairs} strokes came without gaps in the states: the "
                 "machine or the network is too busy"
             )
-        up, down = (
-            [x.command.mean(0) for x in strokes if way * x.v_wanted[0, 0] > 0] for way in (1, -1)
-        )
-        # Rather too little than too much, which would drive a joint ahead of its reference.
         if speed == motions.SLOW:
-            self._friction = 0.4 * np.maximum(np.mean(up, axis=0) - np.mean(down, axis=0), 0.0)
+            self._learn_friction(strokes)
         return strokes
+
+    def _learn_friction(self, strokes: list[Steps]) -> None:
+        ways = ([x for x in strokes if way * x.v_wanted[0, 0] > 0] for way in (1, -1))
+        up, down = (np.mean([x.command.mean(axis=0) for x in way], axis=0) for way in ways)
+        sliding = 0.95 * 0.5 * np.maximum(up - down, 0.0)
+        # A joint that sticks has withstood its spring too.
+        errors = np.concatenate([x.q_wanted - x.q for x in strokes])
+        stuck = self._friction + 0.25 * self._stiffness * np.ptp(errors, axis=0)
+        self._friction = np.where(sliding_of(strokes) > 0.5, sliding, np.maximum(sliding, stuck))
 
     def _go(self, goal: Array) -> None:
         slowest = np.abs(goal - self._rest) / (motions.SLOW * self._unit)

@@ -93,16 +93,17 @@ class _Fit:
 
     def searched(self) -> Array:
         """A resonance is too sharp for a gradient to find, so each is tried along the band. It
-        starts from links that are loose, as they are inside the play of their gears."""
+        starts from links that are loose, as they are inside the play of their gears. A rigid gear
+        is tried last, since it would take up the errors of the joints that are not yet fitted."""
         n, (low, high) = len(self._own), self._bounds
         rows = [self._apparent, np.exp(low[n : 2 * n]), np.full(n, 0.3), self._apparent]
         x = np.append(np.log(rows), [3.0, 0.0, 0.1])
-        for _ in range(3):
+        for stiffest in high[n] - np.log([_RIGID, _RIGID, 3.0]):
             x = self._best_of(x, [-3], np.geomspace(0.3, high[-3], _TRIED)[:, None])
             for k in range(n):
                 bare = self._apparent[k] - np.array([0.0, 0.5, 1.0]) * self._own[k]
                 rotors = [x[k], *np.log(np.maximum(bare, 0.01 * self._apparent[k]))]
-                springs = np.linspace(low[n + k], high[n + k] - 1.0, _TRIED)
+                springs = np.linspace(low[n + k], stiffest, _TRIED)
                 tries = product(rotors, springs, np.log([0.07, 0.4]))
                 x = self._best_of(x, [k, n + k, 2 * n + k], np.array([*tries]))
             x = self.refined(x, 5)

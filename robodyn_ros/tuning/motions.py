@@ -48,12 +48,16 @@ def strokes(speed: float, pairs: int, period: float) -> Strokes:
     return Strokes(period * np.arange(1, len(x) + 1, dtype=np.float64), x, v, a)
 
 
+def noise_gain(hertz: Array) -> Array:
+    return np.asarray(1.0 / np.hypot(1.0, hertz / _CORNER))
+
+
 def noise(
     random: np.random.Generator, shape: tuple[int, int], period: float, band: tuple[float, float]
 ) -> Array:
     """A column for each joint, of root mean square 1, that begins and ends at zero."""
     hertz = np.fft.rfftfreq(shape[0], period)[:, None]
-    gain = ((band[0] <= hertz) & (hertz <= band[1])) / np.hypot(1.0, hertz / _CORNER)
+    gain = ((band[0] <= hertz) & (hertz <= band[1])) * noise_gain(hertz)
     phases = np.exp(2j * np.pi * random.random((len(hertz), shape[1])))
     signal = np.fft.irfft(gain * phases, shape[0], axis=0)
     edge = np.minimum(np.arange(shape[0]), np.arange(shape[0])[::-1])[:, None] * period / _TURN

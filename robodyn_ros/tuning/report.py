@@ -11,6 +11,8 @@ from .margins import Margins
 from .response import Complex
 from .result import Result
 
+_LABEL = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+
 
 def joint_rows(result: Result) -> list[list[str]]:
     rows = [["Joint", "Armature", "Coulomb", "Viscous", "Resonance", "Gain margin", "Phase margin"]]
@@ -20,6 +22,11 @@ def joint_rows(result: Result) -> list[list[str]]:
     return rows
 
 
+def gains_in_words(result: Result) -> str:
+    delay, bandwidth = 1e3 * result.delay, result.law.bandwidth
+    return f"The delay is {delay:.1f} ms, and the bandwidth is {bandwidth:.3g} rad/s."
+
+
 def picture(result: Result, robot: str) -> bytes:
     from matplotlib.figure import Figure  # which takes a while to import
 
@@ -27,8 +34,7 @@ def picture(result: Result, robot: str) -> bytes:
     drawing = Figure(figsize=(13, 0.8 + 1.7 * count))
     drawing.subplots_adjust(0.07, 0.35 / count, 0.99, 1 - 0.45 / count, 0.2, 0.12)
     drawing.suptitle(
-        f"{literal(robot)}: a delay of {1e3 * result.delay:.1f} ms, and gains.bandwidth "
-        f"{result.bandwidth:.3g}. Dots are measured, and lines are the fitted model.",
+        f"{literal(robot)}. {gains_in_words(result)} Dots are measured, and lines are the model.",
         y=1 - 0.08 / count,
     )
     grid = drawing.subplots(count, 3, sharex=True, squeeze=False)
@@ -76,7 +82,7 @@ def _words(margins: Margins) -> tuple[str, str]:
 def _mark(axes: Any, hertz: float, words: str) -> None:
     if np.isfinite(hertz):
         axes.axvline(hertz, color="C3", ls=":")
-    axes.text(0.02, 0.05, words, transform=axes.transAxes, color="C3", fontsize="small")
+    axes.text(0.02, 0.05, words, transform=axes.transAxes, color="C3", size="small", bbox=_LABEL)
 
 
 def _decibels(values: Complex) -> Array:

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.signal import butter, sosfiltfilt
 
 from ..codegen import Array
 from .stand import Steps
@@ -46,10 +47,16 @@ def steady_strokes(steps: Steps, period: float) -> list[Steps]:
     return found
 
 
-def ripple_of(stroke: Steps) -> Array:
-    """The root mean square of each velocity, without its slow sway."""
-    ripple: Array = _detrended(stroke.v).std(axis=0)
-    return ripple
+def ripple_of(strokes: Sequence[Steps], period: float, hertz: float) -> Array:
+    """The root mean square of each velocity above that frequency."""
+    fast = butter(2, hertz, "highpass", fs=1.0 / period, output="sos")
+    return np.asarray(np.median([sosfiltfilt(fast, x.v, axis=0).std(axis=0) for x in strokes], 0))
+
+
+def sliding_of(strokes: Sequence[Steps]) -> Array:
+    """The share of the time in which each joint goes the way of its reference."""
+    steps = Steps.joined(strokes)
+    return np.asarray((steps.v / steps.v_wanted > 0.1).mean(axis=0))
 
 
 def _detrended(signals: Array) -> Array:

@@ -1,6 +1,6 @@
 """From the measured strokes to the controller's parameters."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +8,13 @@ from scipy.signal import find_peaks
 
 from ..codegen import Array
 from ..control.settings import ControllerSettings
-from ..control.setup import effort_limits
-from ..control.step.context import bandwidth_of
-from ..control.step.rotors import most_damping
+from ..control.setup import safe_bandwidth
+from ..control.step.context import DEFAULT_BANDWIDTH
+from ..control.step.rotors import ROTOR_SHARE
 from ..errors import RobodynError
 from ..parameters.arm import Arm
 from .experiment import Measured
-from .margins import Law, Margins, bandwidth_for, loops, margins_of
+from .margins import Law, Margins, loops, margins_of, stiffest
 from .model import GearedModel, Links, fit
 from .response import Complex, Response, friction_of, response_of
 
@@ -36,14 +36,12 @@ class Result:
     coulomb: Array
     viscous: Array
     delay: float
-    elastic: bool
-    bandwidth: float
     law: Law
     hertz: Array  # of the model's curves
     resonances: Array  # in Hz, or NaN
 
     def loops(self, hertz: Array, arm: Complex) -> Complex:
-        return loops(self.law.response(self.bandwidth, hertz), arm)
+        return loops(self.law.response(hertz), arm)
 
     @cached_property
     def margins(self) -> list[Margins]:
@@ -54,15 +52,16 @@ class Result:
         def rounded(values: Array) -> list[float]:
             return [float(f"{x:.3g}") for x in values]
 
+        bounds = self.law.most_damping
         return {
             "joints": [*self.names],
-            "elastic_joints": self.elastic,
+            "elastic_joints": bounds is not None,
             "armature": rounded(self.armature),
             "friction.coulomb": rounded(self.coulomb),
             "friction.viscous": rounded(self.viscous),
             "delay": round(self.delay, 5),
-            "gains.bandwidth": float(np.floor(10 * self.bandwidth) / 10),
-        }
+            "gains.bandwidth": float(np.floor(10 * self.law.bandwidth) / 10),
+        } | ({} if bounds is None else {"gains.max_damping": rounded(bounds)})
 
 
 def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Result:
@@ -88,23 +87,14 @@ def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Resul
     coulomb, viscous = friction_of(strokes, weights, model.mass + np.diag(armature))
 
     delay = max(model.lag - 0.5 * measured.period, 0.0)
-    bounds = [
-        float(most_damping(replace(body, armature=(rotor,)), effort, model.lag))  # type: ignore[arg-type]
-        for body, rotor, effort in zip(
-            arm.bodies, armature, effort_limits(arm, settings), strict=True
-        )
-    ]
-    gains = settings.gains
+    gains, bounds = settings.gains, ROTOR_SHARE * model.armature / model.lag
+    usual = min(DEFAULT_BANDWIDTH, safe_bandwidth(measured.period, delay))
     mass = links.described + np.diag(armature)
-    law = Law(mass, bounds if elastic else None, gains.damping_ratio, gains.integral)
-    bandwidth = bandwidth_for(law, hertz, curves, float(bandwidth_of(0.0, measured.period, delay)))  # type: ignore[arg-type]
-    if bandwidth is None:
-        raise RobodynError("no bandwidth leaves a margin on this arm, so nothing is written")
-    return Result(
-        arm.names,
-        *(response, model, misfit, armature, coulomb, viscous, delay, elastic, bandwidth),
-        *(law, hertz, resonances),
-    )
+    wanted = Law(usual, mass, bounds if elastic else None, gains.damping_ratio, gains.integral)
+    if not (law := stiffest(wanted, hertz, curves)):
+        raise RobodynError("no gains leave a margin on this arm, so nothing is written")
+    found = armature, coulomb, viscous, delay
+    return Result(arm.names, response, model, misfit, *found, law, hertz, resonances)
 
 
 def _links(arm: Arm, settings: ControllerSettings, pose: Array) -> Links:

@@ -24,7 +24,7 @@ def test_told_of_its_gears_an_arm_tracks_and_rests(name, geared):
 
 
 @pytest.mark.parametrize("name", ["panda"])
-def test_the_gains_for_rigid_joints_shake_it_until_a_fault_bounds_them(geared):
+def test_the_gains_for_rigid_joints_shake_it_until_a_fault_lowers_them(geared):
     rig = settled(geared, geared.told | {"elastic_joints": False})
     move_error(rig, geared)
     assert "oscillates" in rig.fault

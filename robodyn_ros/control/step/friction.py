@@ -88,7 +88,7 @@ def observe_friction(c: Context) -> None:
             net = joint.applied - rotor.pull - where(on, state.inputs.efforts[k], 0.0)
             free = where(rotor.observed, rotor.velocity + step * net, v)
             dry = step * kept * given.coulomb
-            damping = _DAMPING * most_damping(body, given.effort, lag)
+            damping = _DAMPING * most_damping(body, given, lag)
             stiffness = damping * _CORNER / lag
             most = _MOST_OBSERVED[0] * (given.coulomb + given.viscous * magnitude(v))
             most = on * (most + _MOST_OBSERVED[1] * given.effort)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...dynamics.driven import Driven
 from ...model import Link, Model
 from ...parameters.residual import MOST_TORQUE, network
-from ...scalar import Scalar, Scalars, clip, differs, either, equals, less, minimum, only_if
+from ...scalar import Scalar, Scalars, clip, differs, equals, less, minimum, only_if
 from ...spatial import Force, Motion, Transform
 from .codes import Law
 from .context import Context, bandwidth_of, safe_bandwidth
@@ -53,7 +53,6 @@ class StepInputs:
     ahead: Sample
     push_in_root: Force  # the two parts of the target wrench
     push_in_tool: Force
-    bounded: Scalar  # a flag: the gains are, by the rotors
 
     @property
     def each(self) -> range:
@@ -99,7 +98,7 @@ class StepInputs:
     @property
     def most_damping(self) -> Scalars:
         pairs = zip(self.structure.joints, self.joints, strict=True)
-        return [most_damping(self.model.bodies[i], x.effort, self.timing.lag) for i, x in pairs]
+        return [most_damping(self.model.bodies[i], x, self.timing.lag) for i, x in pairs]
 
     def bearable(self, bandwidth: Scalar) -> Scalars:
         """As much of it as each rotor bears, if its joint alone is damped critically."""
@@ -109,7 +108,7 @@ class StepInputs:
             M, most = soon.mass_matrix(), self.most_damping
             return [minimum(bandwidth, 0.5 * most[k] / (M[k][k] + 1e-12)) for k in self.each]
 
-        return only_if(self.bounded, bounded, [bandwidth] * len(self.joints))
+        return only_if(self.settings.elastic, bounded, [bandwidth] * len(self.joints))
 
     def stiction(self, k: int) -> Scalar:
         """What a joint at the reference's speed needs beyond its sliding friction."""
@@ -193,11 +192,8 @@ def inputs_of(c: Context) -> StepInputs:
         alarmed=state.alarmed,
         observing=state.stepping * equals(state.joins, 0.0),
     )
-    bounded = either(settings.elastic, less(0.0, state.oscillation.cause))
     rotors = [joint.rotor for joint in state.joints]
     q = [x + rotor.lead for x, rotor in zip(stream.q, rotors, strict=True)]
     v = [x + rotor.lead_rate for x, rotor in zip(stream.v, rotors, strict=True)]
     parts = c.model, c.structure, settings, settings.joints, state.joints, stream.posture, q, v
-    return StepInputs(
-        *parts, timing, now, ahead, Force.of(wrench[:6]), Force.of(wrench[6:]), bounded
-    )
+    return StepInputs(*parts, timing, now, ahead, Force.of(wrench[:6]), Force.of(wrench[6:]))

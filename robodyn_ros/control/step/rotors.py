@@ -10,17 +10,19 @@ from collections.abc import Callable, Sequence
 from ...model import Body
 from ...scalar import Scalar, Scalars, less, where
 from ...spatial.factorisation import Factorisation
+from .settings import JointSettings
 
-_ROTOR_SHARE = 0.5  # of J/T. A stiff gear lowers the limit, and J and T are known only roughly.
+ROTOR_SHARE = 0.5  # of J/T. A stiff gear lowers the limit, and J and T are known only roughly.
 _UNKNOWN_ROTOR = 0.06  # of the effort limit at 1 rad/s, which the rotors of common arms bear
 _TRAVEL = 0.1  # m of a prismatic joint that count as 1 rad
 
 
-def most_damping(body: Body, effort: Scalar, lag: Scalar) -> Scalar:
+def most_damping(body: Body, given: JointSettings, lag: Scalar) -> Scalar:
     """`lag` is the delay and half a period."""
     armature = body.armature[0]
-    unknown = _UNKNOWN_ROTOR * effort / (1.0 if body.joint.periodic else _TRAVEL)
-    return where(less(0.0, armature), _ROTOR_SHARE * armature / lag, unknown)
+    unknown = _UNKNOWN_ROTOR * given.effort / (1.0 if body.joint.periodic else _TRAVEL)
+    usual = where(less(0.0, armature), ROTOR_SHARE * armature / lag, unknown)
+    return where(less(0.0, given.max_damping), given.max_damping, usual)
 
 
 def in_series(

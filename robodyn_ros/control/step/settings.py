@@ -46,6 +46,7 @@ class Structure:
 class JointSettings(Record):
     stiffness: Scalar  # negative: from the bandwidth
     damping: Scalar  # negative: from the damping ratio
+    max_damping: Scalar  # negative: from the rotor
     integral_limit: Scalar
     viscous: Scalar
     coulomb: Scalar

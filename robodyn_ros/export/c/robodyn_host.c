@@ -196,6 +196,8 @@ static void report(robodyn_host *host, double began)
     memcpy(row->effort, state->outputs.effort, sizeof row->effort);
     memcpy(row->feedforward, state->outputs.feedforward, sizeof row->feedforward);
     row->gripper = state->gripper.effort;
+    memcpy(row->measured_position, state->stream.raw, sizeof row->measured_position);
+    memcpy(row->measured_velocity, state->stream.v, sizeof row->measured_velocity);
     row->took = steady() - began;
     store(&host->box->commanded, count + 1);
 }

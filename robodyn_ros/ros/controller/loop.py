@@ -19,8 +19,8 @@ from ...parameters.arm import Arm
 from ..transport import qos
 from ..transport.commands import Route, Sender
 from ..transport.polling import Inbox
+from ..transport.steps import StepPublisher
 from ..transport.targets import TargetInbox
-from ..transport.wire import full_template
 from .channel import Channel
 
 FINISHED = 0  # the exit status of a loop that needs no one to take over
@@ -42,7 +42,7 @@ class Assignment:
     wrench_topic: str
     route: Route
     diagnostics_topic: str
-    reference_topic: str
+    step_topics: tuple[str, str]
     identity: str  # of the controller, in its claims
     target_topics: tuple[str, ...]  # none for a loop that only holds the arm
 
@@ -60,12 +60,10 @@ class Loop:
         self._sender = Sender(node, assignment.route)
         self._attach(node, arm, assignment)
         self._wrenches = Inbox(node, WrenchStamped, [assignment.wrench_topic], qos.NEWEST)
-        self._references = node.create_publisher(
-            JointState, assignment.reference_topic, qos.RECORDED
-        )
+        self._steps = StepPublisher(node, arm.names, assignment.step_topics)
+        self._measured = [self.host.record["stream"][name] for name in ("raw", "v")]
         topics = assignment.target_topics
         self._targets = TargetInbox(node, topics) if topics else None
-        self._reference, self._watched = full_template(arm.names), False
         self._times = array("f")
 
     def _attach(self, node: Any, arm: Arm, assignment: Assignment) -> None:
@@ -100,10 +98,9 @@ class Loop:
         sent = self._sender.send(host.stamp, command)
         if len(self._times) < _MOST_TIMES:
             self._times.append(monotonic() - now)
-        if self._watched:
-            n = len(host.feedforward)
-            reference = self._reference.filled(host.stamp, *command[:2, :n], host.feedforward)
-            self._references.handle.publish_raw(reference)
+        if self._steps.wanted:
+            q, v, effort = command[:, : len(host.feedforward)]  # without the gripper
+            self._steps.publish(host.stamp, (q, v, host.feedforward), (*self._measured, effort))
         return sent
 
     def _with_backlog(self, raw: bytes | None) -> list[Reading]:
@@ -140,7 +137,7 @@ class Loop:
             if channel.ready():
                 channel.send((self._answer(channel.receive()), self._times.tobytes()))
                 del self._times[:]
-                self._watched = self._references.get_subscription_count() > 0
+                self._steps.count_subscribers()
             elif host.planner_hangs:
                 return True
             self.turn()

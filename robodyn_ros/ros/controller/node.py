@@ -31,7 +31,7 @@ from ...parameters.arm import arm_of
 from ...parameters.simulator_settings import SimulatorSettings
 from ...robot import Frame
 from .. import CONTROLLER
-from ..transport import diagnostics, qos
+from ..transport import diagnostics, qos, steps
 from ..transport.commands import Route
 from ..transport.configured import Configured
 from ..transport.messages import GOAL_TOPICS, message_of
@@ -108,7 +108,7 @@ class Controller(Configured[ControllerSettings]):
             node.resolve_topic_name("wrench"),
             route,
             node.resolve_topic_name(diagnostics.TOPIC),
-            node.resolve_topic_name("~/reference"),
+            (node.resolve_topic_name("~/reference"), node.resolve_topic_name(f"~/{steps.TOPIC}")),
             self._identity,
             tuple(node.resolve_topic_name(f"~/{topic}") for topic in TARGET_TOPICS),
         )

@@ -24,8 +24,8 @@ from ..transport import qos
 from ..transport.commands import Sender
 from ..transport.polling import Inbox
 from ..transport.running import Process
+from ..transport.steps import StepPublisher
 from ..transport.targets import TargetInbox
-from ..transport.wire import full_template
 from .forking import ForkedLoop
 from .loop import Assignment
 
@@ -125,10 +125,8 @@ class _Topics:
         others = len(arm.model.independent) > len(arm.commanded)  # which the plugin does not read
         topics, self._read = [assignment.states_topic] * others, JointStateReader().read
         self._states = Inbox(node, JointState, topics, qos.states(arm.model.nv))
-        self._sender, self._reference = Sender(node, assignment.route), full_template(arm.names)
-        self._references = node.create_publisher(
-            JointState, assignment.reference_topic, qos.RECORDED
-        )
+        self._sender = Sender(node, assignment.route)
+        self._steps = StepPublisher(node, arm.names, assignment.step_topics)
 
     def listen(self) -> None:
         states = [*filter(None, (self._read(raw) for _, raw in self._states.waiting()))]
@@ -141,12 +139,9 @@ class _Topics:
 
     def publish(self, commands: Any) -> None:
         """For those who watch or record. The arm has had them already."""
-        watched = self._references.get_subscription_count()
-        for seconds, fraction, _, q, v, effort, feedforward, gripper in commands.tolist():
+        self._steps.count_subscribers()
+        for seconds, fraction, _, q, v, effort, feedforward, gripper, *seen in commands.tolist():
             stamp = round(seconds) * 10**9 + round(1e9 * fraction)
             command = np.column_stack([[q, v, effort], (0.0, 0.0, gripper)])
             self._sender.send(stamp, command[:, : len(self._mailbox.arm.commanded)])
-            if watched:
-                self._references.handle.publish_raw(
-                    self._reference.filled(stamp, q, v, feedforward)
-                )
+            self._steps.publish(stamp, (q, v, feedforward), (*seen, effort))

@@ -54,7 +54,7 @@ def comply(s: StepInputs, tool: ToolSettings, wrench: Scalars, memory: Yielding)
         Motion(shortened(pressed.error, tool.max_shift), shortened(turn, tool.max_turn)),
         across(V_ref) - V,
     )
-    rotors, ratio = Rotors(s.bounded, s.jacobian, s.most_damping), tool.damping_ratio
+    rotors, ratio = Rotors(s.settings.elastic, s.jacobian, s.most_damping), tool.damping_ratio
     restoring, memory.stretch = spring_and_damper(
         modes, s.mobility, axes, stiffness, ratio, s.timing, errors, memory.stretch, rotors
     )

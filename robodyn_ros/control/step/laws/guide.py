@@ -68,7 +68,7 @@ def _damping(s: StepInputs) -> Scalars:
     most = [[1.5 * s.timing.fastest * x for x in row] for row in s.mass]
     both = [list(row) for row in most]
     given = [
-        joint.guide_damping / (1.0 + s.bounded * joint.guide_damping / bound)
+        joint.guide_damping / (1.0 + s.settings.elastic * joint.guide_damping / bound)
         for joint, bound in zip(s.joints, s.most_damping, strict=True)
     ]
     for k, damping in enumerate(given):

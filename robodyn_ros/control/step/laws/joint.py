@@ -88,7 +88,7 @@ def _weighted(s: StepInputs, e: Scalars, e_dot: Scalars) -> list[Scalars]:
         spring, damper = map(series, plain)
         return [*spring, *damper, *series(spring)]
 
-    flat = only_if(s.bounded, bounded, [*plain[0], *plain[1], *plain[0]])
+    flat = only_if(s.settings.elastic, bounded, [*plain[0], *plain[1], *plain[0]])
     return [flat[:n], flat[n : 2 * n], flat[2 * n :]]
 
 

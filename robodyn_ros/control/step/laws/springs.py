@@ -23,7 +23,7 @@ _STRETCHING = 0.15  # of the fastest frequency
 
 
 class Rotors(NamedTuple):
-    bounded: Scalar  # a flag
+    elastic: Scalar  # a flag
     jacobian: Sequence[Motion]
     most: Scalars  # damping, as in rotors.py
 
@@ -55,7 +55,7 @@ def spring_and_damper(
         damping = 2.0 * minimum(ratio * w, timing.fastest) - LEAST_DAMPING
         dampings.append(maximum(damping, 0.0) / square)
     flat = only_if(
-        rotors.bounded,
+        rotors.elastic,
         lambda: _within_rotors(rotors, rows, modes, gains, dampings, rates, timing.fastest),
         [*gains, *(d * rate for d, rate in zip(dampings, rates, strict=True)), 1.0],
     )
