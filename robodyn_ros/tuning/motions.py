@@ -56,7 +56,7 @@ def noise(
     random: np.random.Generator, shape: tuple[int, int], period: float, band: tuple[float, float]
 ) -> Array:
     """A column for each joint, of root mean square 1, that begins and ends at zero."""
-    hertz = np.fft.rfftfreq(shape[0], period)[:, None]
+    hertz = np.fft.rfftfreq(shape[0], period).astype(float)[:, None]
     gain = ((band[0] <= hertz) & (hertz <= band[1])) * noise_gain(hertz)
     phases = np.exp(2j * np.pi * random.random((len(hertz), shape[1])))
     signal = np.fft.irfft(gain * phases, shape[0], axis=0)

@@ -19,9 +19,7 @@ from .model import GearedModel, Links, fit
 from .response import Complex, Response, friction_of, response_of
 
 _PAYLOAD = 0.02  # of the arm's mass: one that nobody may have stated
-_NO_ROTOR = (
-    0.05  # of the link's own inertia: an armature that the measurement cannot tell from none
-)
+_NO_ROTOR = 0.05  # of the link's own inertia: an armature that cannot be told from none
 _PROMINENCE = 1.15  # of a resonance, over the valleys beside it
 _MOST_MISFIT = 0.5
 
@@ -86,7 +84,7 @@ def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Resul
     weights = [_weight(arm, settings, stroke.q) for stroke in strokes]
     coulomb, viscous = friction_of(strokes, weights, model.mass + np.diag(armature))
 
-    delay = max(model.lag - 0.5 * measured.period, 0.0)
+    delay = max(float(model.lag) - 0.5 * measured.period, 0.0)
     gains, bounds = settings.gains, ROTOR_SHARE * model.armature / model.lag
     usual = min(DEFAULT_BANDWIDTH, safe_bandwidth(measured.period, delay))
     mass = links.described + np.diag(armature)

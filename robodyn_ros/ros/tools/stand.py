@@ -27,7 +27,7 @@ class RosStand:
         self.retune, self.stop = client.retune, client.stop
         self.settings = parse(ControllerSettings, client.parameters)
         if unready := client._connection.report().unready:
-            raise RobodynError(f"the controller takes no goal: {unready}")
+            raise RobodynError(f"{unready}, and tuning needs it enabled and without a fault")
         topic = f"{client._connection.name}/{steps.TOPIC}"
         self._inbox = Inbox(client._node, JointState, [topic], qos.WHOLE)
         self._read = JointStateReader().read
@@ -41,7 +41,7 @@ class RosStand:
         return Steps.joined(parts)
 
     def play(self, motion: Waypoints, lowest: Array, highest: Array) -> Steps:
-        client, parts = self._client, []
+        client, parts = self._client, list[Steps]()
         self._inbox.waiting()
         client.send(JointGoal(self.arm.names, motion))
         end = np.inf

@@ -72,7 +72,7 @@ class _Spring:
     def __init__(self, s: StepInputs) -> None:
         self._mass, self._timing = Factorisation(s.mass), s.timing
         self._heaviest = sum(body.inertia.mass for body in s.model.bodies) + 1e-9
-        self._give = [s.bounded / x for x in s.most_damping]
+        self._give = [s.settings.elastic / x for x in s.most_damping]
 
     def along(self, row: Scalars) -> tuple[Scalar, Scalar]:
         """The stiffness and the natural frequency. The damper is in series with the most that the
