@@ -20,6 +20,7 @@ ROS_WHEELS = [
 ]
 FEATURES = {
     "retime": ["toppra"],
+    "gym": ["gymnasium>=1.1"],
     "mujoco": ["mujoco>=3.3"],
     "learn": ["scikit-learn", "toppra"],
     "meshes": ["trimesh>=4.6", "pycollada"],

@@ -77,6 +77,7 @@ class Batch:
             work()
             return
         with ThreadPoolExecutor(helpers) as pool:
-            for _ in range(helpers):
-                pool.submit(work)
+            shares = [pool.submit(work) for _ in range(helpers)]
             work()
+            for share in shares:
+                share.result()

@@ -39,7 +39,7 @@ class Controller(Verbs):
         urdf: str | os.PathLike[str],
         parameters: Mapping[str, object] | str | os.PathLike[str] | None = None,
     ) -> None:
-        self._values = _values_of(urdf, parameters)
+        self._values = given_values(urdf, parameters)
         arm = described_arm(parse(ControllerSettings, self._values))
         if arm.tool and not self._values.get("sensor.frame"):  # as every six-vector is given
             point = self._values.get("sensor.point") or arm.tool
@@ -198,17 +198,19 @@ class Controller(Verbs):
             self._host.set_efforts(arrays["effort"][: len(self.joint_names)])
 
 
-def _values_of(urdf: object, parameters: object) -> dict[str, object]:
-    if not isinstance(urdf, str | os.PathLike):
-        raise ArgumentError(f"urdf must be a path, XML text or a robot's name, not {urdf!r:.40}")
+def parameter_values(parameters: object) -> dict[str, object]:
     if isinstance(parameters, str | os.PathLike):
-        values = controller_values(Path(parameters).expanduser(), ControllerSettings)
-    elif parameters is None or isinstance(parameters, Mapping):
-        values = dict(parameters or {})
-    else:
+        return controller_values(Path(parameters).expanduser(), ControllerSettings)
+    if not isinstance(parameters, Mapping | None):
         raise ArgumentError(
             f"parameters must be a mapping or a file's path, not {parameters!r:.40}"
         )
-    text = os.fspath(urdf)
+    return dict(parameters or {})
+
+
+def given_values(urdf: object, parameters: object) -> dict[str, object]:
+    if not isinstance(urdf, str | os.PathLike):
+        raise ArgumentError(f"urdf must be a path, XML text or a robot's name, not {urdf!r:.40}")
+    values, text = parameter_values(parameters), os.fspath(urdf)
     is_xml = text.lstrip("\ufeff \t\r\n").startswith("<")
     return values | {"urdf": "" if is_xml else text, "robot_description": text if is_xml else ""}

@@ -16,7 +16,7 @@ _TOLERANCE = 0.01  # of the range
 
 class GripperState(NamedTuple):
     """As control_msgs' GripperCommand reports it. Each of the three flags excludes the others, and
-    none is set while the gripper has no state."""
+    none is set while the gripper has no state or is not commanded."""
 
     position: float
     effort: float  # that is commanded
@@ -39,7 +39,9 @@ def no_gripper(settings: ControllerSettings) -> str:
 
 def state_of(record: Any) -> GripperState:
     flags = (bool(record[x] and record["heard"]) for x in ("moving", "stalled", "reached"))
-    return GripperState(float(record["position"]), float(record["effort"]), *flags)
+    # The step measures the gripper only while it commands it.
+    position = record["position"] if record["heard"] else record["reported"][0]
+    return GripperState(float(position), float(record["effort"]), *flags)
 
 
 def fill_gripper(record: Any, arm: Arm, settings: ControllerSettings) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..codegen.procedure import Bound
-from ..codegen.records import dtype_of, place_of
+from ..codegen.records import Sizes, dtype_of, place_of
 from ..errors import ArgumentError
 from ..motion import Spline, State
 from ..parameters.arm import Arm
@@ -15,9 +15,17 @@ from .joint_states import ABSENT, JointState, JointStates
 from .mailbox import Mailbox, Reply, Request
 from .own_law import Measured, OwnLaw
 from .settings import ControllerSettings
+from .setup import Tuning
 from .step import step
 from .step.codes import Activation, Cause, Law, Mode
 from .step.records import Controller
+
+
+def first_memories(tuning: Tuning, state: Array, guided_path: Array, sizes: Sizes) -> list[Array]:
+    """Those of a step that has no plan and no target yet."""
+    plan, targets = Spline.holding(np.zeros(sizes["n"]), 0.0), np.zeros(1 + sizes["m"])
+    memories = tuning.numbers, state, plan.times, plan.segments, guided_path, targets
+    return [x.ravel() for x in memories]
 
 
 class Host(Mailbox):
@@ -27,17 +35,9 @@ class Host(Mailbox):
         super().__init__(arm, settings)
         structure, n = self._structure, len(arm.joints)
         sizes = structure.sizes(arm.model)
-        plan = Spline.holding(np.zeros(n), 0.0)
-        memories = [
-            self._tuning.numbers,
-            self._memory,
-            plan.times,
-            plan.segments,
-            self._guided_path,
-            np.zeros(1 + sizes["m"]),
-        ]
+        memories = first_memories(self._tuning, self._memory, self._guided_path, sizes)
         procedure = arm.robot._compiled.kernels.procedure(step.program, structure)
-        self._bound = Bound(procedure, [x.ravel() for x in memories])
+        self._bound = Bound(procedure, memories)
         self.call = self._bound.call
         self.cells = cast("MutableSequence[float]", self._memory.data)  # quicker than NumPy
 

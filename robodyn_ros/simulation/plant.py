@@ -69,6 +69,7 @@ class Plant:
         self._initial = self._initial_positions()
         self._passive = np.setdiff1d(np.arange(model.nv), self._v_at)  # no message can name them
         self._passive = np.union1d(self._passive, np.flatnonzero(arm.passive))
+        self.brakeable = {*range(model.nv)} - {*self._passive}  # entries of v
         if settings.robot_adds_gravity:
             arm.robot._compiled.require_tree("the simulator's robot_adds_gravity")
         if (gripper := gripper_joint(settings, model)) is not None:

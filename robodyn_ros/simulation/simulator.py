@@ -26,16 +26,16 @@ from .stiffness import implicit_inertia
 
 MAX_SUBSTEPS = 64
 _RUNAWAY = 1e6  # rad/s or m/s
-_JOINT_SETTINGS = 5  # the fields of stepping.Joint
+JOINT_SETTINGS = 5  # the fields of stepping.Joint
 
 
-def _recipe(
+def step_recipe(
     model: Model, integrator: str, substeps: int, layout: Layout, gears: GearLayout, *links: str
 ) -> Recipe:
     """A state is q, v, the memory of the contacts, the estimate of the last step's error, and the
     squared length of v, which shows a divergence in one number."""
     nq, nv = model.nq, model.nv
-    size, own = nq + nv + layout.memory + 2, 1 + _JOINT_SETTINGS * nv
+    size, own = nq + nv + layout.memory + 2, 1 + JOINT_SETTINGS * nv
 
     def step(
         m: Model, settings: Scalars, state: Scalars, tau: Scalars, *w: Scalars
@@ -197,23 +197,24 @@ class Simulator:
 
     def _kernel(self, *links: str) -> Callable[..., Array]:
         if links not in self._kernels:
-            friction = np.where(self._braked, BRAKE, self._friction)
-            stopped = [(b.limits, b.joint.nq == 1) for b in self._model.owners]
-            lower = [limits.lower if applies else -np.inf for limits, applies in stopped]
-            upper = [limits.upper if applies else np.inf for limits, applies in stopped]
-            settings = [self._dt, *self._damping, *self._implicit, *friction, *lower, *upper]
-            around = self._surroundings
-            settings += self._gearing.settings() + around.settings()
             self._kernels[links] = self._robot._compiled.bind(
-                _recipe,
+                step_recipe,
                 self._integrator,
                 self._substeps,
-                around.layout,
+                self._surroundings.layout,
                 self._gearing.layout,
                 *links,
-                settings=settings,
+                settings=self._settings(),
             )
         return self._kernels[links]
+
+    def _settings(self) -> list[Any]:
+        friction = np.where(self._braked, BRAKE, self._friction)
+        stopped = [(b.limits, b.joint.nq == 1) for b in self._model.owners]
+        lower = [limits.lower if applies else -np.inf for limits, applies in stopped]
+        upper = [limits.upper if applies else np.inf for limits, applies in stopped]
+        settings = [self._dt, *self._damping, *self._implicit, *friction, *lower, *upper]
+        return [*settings, *self._gearing.settings(), *self._surroundings.settings()]
 
     def _packed(self, q: ArrayLike, v: ArrayLike) -> Array:
         nq, nv = self._model.nq, self._model.nv

@@ -30,6 +30,7 @@ from .servo.targets import take_target
 from .settings import Settings, Structure
 
 SETTINGS, STATE, TIMES, SEGMENTS, GUIDED_PATH, TARGETS = range(6)  # the memories
+READ_ONLY = True, False, False, False, False, False
 _LARGEST = 1e15
 
 
@@ -86,7 +87,7 @@ def program(model: Model, structure: Structure) -> Program:
         lambda memories, q, v: [run(model, structure, memories, q, v)],
         {"q": joints, "v": joints},
         [joints],
-        memories=[True, False, False, False, False, False],
+        memories=READ_ONLY,
     )
 
 

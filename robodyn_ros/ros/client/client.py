@@ -75,7 +75,7 @@ class Client(Verbs):
         self.arm = arm_of(self._settings, described["description"])
         self._senses = Senses(node, self.arm, described["joint_states"])
         self._until(lambda: self._streamer.found, lambda: f"{name} takes no targets", timeout)
-        action = described["gripper_action"]
+        action, self._simulated = described["gripper_action"], described["use_sim_time"]
         self._foreign = ForeignGripper(node, action, timeout) if action else None
         self._grips: int | None = None  # the controller's count, after our last grip
         self._breaks: int | None = None  # the controller's count, when our motion began

@@ -248,6 +248,7 @@ class Controller(Configured[ControllerSettings]):
         action = self.settings.gripper.action
         return {
             "gripper_action": action and resolved(self.node, action),
+            "use_sim_time": self.use_sim_time,
             "parameters": self._values,
             "description": self._arm.description,
             "joint_states": self.node.resolve_topic_name("joint_states"),
