@@ -3,8 +3,8 @@
 ; the front and helpers take theirs from the back, so that from call to call a row stays in the cache
 ; of one core.
 
-%Operand = type { i8*, i64, i64 }
-;                 the ndarray, bytes from row to row (0 for one shared by all), size of a row
+%Operand = type { double*, i64, i64 }
+;                 data, doubles from row to row (0 for one shared by all), size of a row
 %Job = type { void (%Job*, i1)*, void (double**)*, double*, i64, i64, i64, i64, i64, [16 x i64], i64, [0 x %Operand] }
 ;             this function, body, parameters, arguments, arrays, rows, share, sum of the sizes,
 ;             counters, status (1: an argument is not finite, 2: out of memory), operands
@@ -15,70 +15,77 @@ declare i8* @malloc(i64)
 declare void @free(i8*)
 declare $REAL @llvm.fabs.$SUFFIX($REAL)
 
-; Where each lane's row starts. Lanes past the end repeat the last row.
-define internal $WHOLE @starts(%Operand* %operand, $WHOLE %rows) nounwind {
-  %operand.array = getelementptr %Operand, %Operand* %operand, i64 0, i32 0
-  %array = load i8*, i8** %operand.array
-  %field = getelementptr i8, i8* %array, i64 $DATA
-  %array.data = bitcast i8* %field to i64*
-  %data = load i64, i64* %array.data
-  %operand.stride = getelementptr %Operand, %Operand* %operand, i64 0, i32 1
-  %stride = load i64, i64* %operand.stride
-  %data.one = insertelement $WHOLE undef, i64 %data, i32 0
-  %data.all = shufflevector $WHOLE %data.one, $WHOLE undef, $SPLAT
-  %stride.one = insertelement $WHOLE undef, i64 %stride, i32 0
-  %stride.all = shufflevector $WHOLE %stride.one, $WHOLE undef, $SPLAT
-  %offsets = mul $WHOLE %rows, %stride.all
-  %starts = add $WHOLE %data.all, %offsets
-  ret $WHOLE %starts
-}
-
-; Rows to lanes. Returns whether all entries are finite.
-define internal i1 @gather($WHOLE %starts, i64 %size, $REAL* %lanes) nounwind {
+; Rows to lanes, two entries at a time. Returns whether all entries are finite.
+define internal i1 @gather(%Operand* %operand, i64 %row, i64 %last, $REAL* %lanes) nounwind {
 start:
   $ROW_POINTERS
+  %even = and i64 %size, -2
   br label %test
 test:
-  %k = phi i64 [0, %start], [%k.next, %entry]
-  %sum = phi $REAL [zeroinitializer, %start], [%sum.next, %entry]
-  %done = icmp eq i64 %k, %size
-  br i1 %done, label %end, label %entry
-entry:
-  $LOAD_X
+  %k = phi i64 [0, %start], [%k.next, %pair]
+  %sound = phi $WHOLE [$TRUE, %start], [%sound.next, %pair]
   %lanes.k = getelementptr $REAL, $REAL* %lanes, i64 %k
+  %done = icmp eq i64 %k, %even
+  br i1 %done, label %tail, label %pair
+pair:
+  $LOAD_X_Y
+  %lanes.next = getelementptr $REAL, $REAL* %lanes.k, i64 1
   store $REAL %x, $REAL* %lanes.k, align 8
-  %magnitude = call $REAL @llvm.fabs.$SUFFIX($REAL %x)
-  %sum.next = fadd $REAL %sum, %magnitude
-  %k.next = add i64 %k, 1
+  store $REAL %y, $REAL* %lanes.next, align 8
+  $CHECK_X
+  $CHECK_Y
+  %both = and $WHOLE %x.sound, %y.sound
+  %sound.next = and $WHOLE %sound, %both
+  %k.next = add i64 %k, 2
   br label %test
+tail:
+  %is.even = icmp eq i64 %size, %even
+  br i1 %is.even, label %end, label %odd
+odd:
+  $LOAD_Z
+  store $REAL %z, $REAL* %lanes.k, align 8
+  $CHECK_Z
+  %sound.last = and $WHOLE %sound, %z.sound
+  br label %end
 end:
-  %small = fcmp olt $REAL %sum, $LARGEST
-  %bits = bitcast <$LANES x i1> %small to i$LANES
+  %all = phi $WHOLE [%sound, %tail], [%sound.last, %odd]
+  %flags = icmp slt $WHOLE %all, zeroinitializer
+  %bits = bitcast <$LANES x i1> %flags to i$LANES
   %finite = icmp eq i$LANES %bits, -1
   ret i1 %finite
 }
 
 ; Lanes to rows.
-define internal void @scatter($WHOLE %starts, i64 %size, $REAL* %lanes) nounwind {
+define internal void @scatter(%Operand* %operand, i64 %row, i64 %last, $REAL* %lanes) nounwind {
 start:
   $ROW_POINTERS
+  %even = and i64 %size, -2
   br label %test
 test:
-  %k = phi i64 [0, %start], [%k.next, %entry]
-  %done = icmp eq i64 %k, %size
-  br i1 %done, label %end, label %entry
-entry:
+  %k = phi i64 [0, %start], [%k.next, %pair]
   %lanes.k = getelementptr $REAL, $REAL* %lanes, i64 %k
+  %done = icmp eq i64 %k, %even
+  br i1 %done, label %tail, label %pair
+pair:
+  %lanes.next = getelementptr $REAL, $REAL* %lanes.k, i64 1
   %x = load $REAL, $REAL* %lanes.k, align 8
-  $STORE_X
-  %k.next = add i64 %k, 1
+  %y = load $REAL, $REAL* %lanes.next, align 8
+  $STORE_X_Y
+  %k.next = add i64 %k, 2
   br label %test
+tail:
+  %is.even = icmp eq i64 %size, %even
+  br i1 %is.even, label %end, label %odd
+odd:
+  %z = load $REAL, $REAL* %lanes.k, align 8
+  $STORE_Z
+  br label %end
 end:
   ret void
 }
 
 ; One group of rows: gather each argument, run the body, scatter each result.
-define internal void @group(%Job* %job, $WHOLE %rows, $REAL* %buffer) nounwind {
+define internal void @group(%Job* %job, i64 %row, i64 %last, $REAL* %buffer) nounwind {
 start:
   %arrays = alloca $REAL*, i64 $MAX_ARRAYS
   %job.arguments = getelementptr %Job, %Job* %job, i64 0, i32 3
@@ -97,8 +104,7 @@ array:
   %is.argument = icmp ult i64 %i, %arguments
   br i1 %is.argument, label %read, label %placed
 read:
-  %from = call $WHOLE @starts(%Operand* %operand, $WHOLE %rows)
-  %finite = call i1 @gather($WHOLE %from, i64 %size, $REAL* %lanes)
+  %finite = call i1 @gather(%Operand* %operand, i64 %row, i64 %last, $REAL* %lanes)
   br i1 %finite, label %placed, label %doubt
 doubt:
   %job.status = getelementptr %Job, %Job* %job, i64 0, i32 9
@@ -122,12 +128,9 @@ run:
 write:
   %j = phi i64 [%arguments, %run], [%j.next, %write]
   %result = getelementptr %Job, %Job* %job, i64 0, i32 10, i64 %j
-  %result.size = getelementptr %Operand, %Operand* %result, i64 0, i32 2
-  %length = load i64, i64* %result.size
   %arrays.j = getelementptr $REAL*, $REAL** %arrays, i64 %j
   %computed = load $REAL*, $REAL** %arrays.j
-  %to = call $WHOLE @starts(%Operand* %result, $WHOLE %rows)
-  call void @scatter($WHOLE %to, i64 %length, $REAL* %computed)
+  call void @scatter(%Operand* %result, i64 %row, i64 %last, $REAL* %computed)
   %j.next = add i64 %j, 1
   %all.written = icmp eq i64 %j.next, %count
   br i1 %all.written, label %end, label %write
@@ -148,8 +151,6 @@ start:
   %last = sub i64 %count, 1
   %tail = urem i64 %last, %share
   %last.share = sub i64 %last, %tail
-  %last.one = insertelement $WHOLE undef, i64 %last, i32 0
-  %last.all = shufflevector $WHOLE %last.one, $WHOLE undef, $SPLAT
   %doubles = mul i64 %total, $LANES
   %bytes = shl i64 %doubles, 3
   %padded = add i64 %bytes, 64
@@ -182,12 +183,7 @@ test:
   %share.done = icmp sge i64 %row, %stop
   br i1 %share.done, label %claim, label %rows
 rows:
-  %row.one = insertelement $WHOLE undef, i64 %row, i32 0
-  %row.all = shufflevector $WHOLE %row.one, $WHOLE undef, $SPLAT
-  %each = add $WHOLE %row.all, $LANE_NUMBERS
-  %inside = icmp slt $WHOLE %each, %last.all
-  %clamped = select <$LANES x i1> %inside, $WHOLE %each, $WHOLE %last.all
-  call void @group(%Job* %job, $WHOLE %clamped, $REAL* %buffer)
+  call void @group(%Job* %job, i64 %row, i64 %last, $REAL* %buffer)
   %row.next = add i64 %row, $LANES
   br label %test
 failed:

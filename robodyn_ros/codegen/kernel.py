@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import ArgumentError, RobodynWarning, unknown_name
 from . import jit, runtime
 from .arguments import Array
+from .hoisting import Hoisted
 from .llvm_backend import NativeCode
 from .program import Program
 from .python_backend import PythonCode
@@ -49,8 +50,10 @@ class Kernel:
     """`lockstep=False` keeps a batch's rows out of SIMD lanes, for loops of very uneven length."""
 
     def __init__(self, program: Program, backend: str, *, lockstep: bool = True) -> None:
-        self.operations = program.operations
         self._parameters, self._table = program.parameters, program.table
+        self._hoisted = Hoisted(program)
+        program = self._hoisted.program
+        self.operations = program.operations
         self._code = (
             NativeCode(program, lockstep=lockstep) if backend == "llvm" else PythonCode(program)
         )
@@ -59,4 +62,4 @@ class Kernel:
         """A function of the arguments that returns a new array, or a tuple if it has several."""
         values = np.array(parameters, dtype=np.float64)
         assert (values[: self._parameters] if self._table else values).shape == (self._parameters,)
-        return self._code.bind(values)
+        return self._code.bind(np.array(self._hoisted.parameters(values.tolist())))

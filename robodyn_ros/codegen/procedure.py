@@ -32,21 +32,21 @@ class Bound:
         code, shapes = procedure.code, procedure.program.arguments
         self.call: Callable[..., Array]
         if isinstance(code, NativeCode):
-            self.call = code.entry(self._addresses, partial(converted, shapes))
+            self.call = code.entry(self._addresses, partial(_converted, shapes))
         else:
             run = partial(code.on_memories, self._memories)
-            self.call = partial(converted, shapes, entry=lambda: run)
+            self.call = lambda *values: run(*_converted(shapes, values))
 
     def replace(self, number: int, memory: Array) -> None:
         assert memory.ndim == 1 and memory.flags.c_contiguous and memory.dtype == np.float64
         self._memories[number], self._addresses[number] = memory, data_address(memory)
 
 
-def converted(shapes: Any, *values: object, entry: Callable[[], Callable[..., Array]]) -> Array:
+def _converted(shapes: Any, values: Sequence[object]) -> list[Array]:
     arrays = []
     for (name, shape), value in zip(shapes.items(), values, strict=True):
         array = as_floats(value, name)
         if array.shape != shape:
             raise ArgumentError(f"{name} must have {shape[0]} numbers, not the shape {array.shape}")
         arrays.append(np.array(array))
-    return entry()(*arrays)
+    return arrays

@@ -7,19 +7,26 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import jit
 from .arguments import LARGEST
 from .instructions import literal
+from .transposing import snippets
 
 MAX_ARRAYS = 24  # of one kernel, with its parameters
 _DATA = object.__basicsize__  # the offset of an ndarray's data pointer
 _PYARRAY_NEW = 93  # its place in NumPy's table of C functions
-_METH_FASTCALL = 0x80
-_PYTHON_CALLS = ("PyTuple_New", "PyTuple_SetItem", "PyObject_CallObject", "Py_IncRef", "Py_DecRef")
+_METH_FASTCALL, _METH_KEYWORDS = 0x80, 0x02
+_PYTHON_CALLS = (
+    *("PyTuple_New", "PyTuple_SetItem", "PyLong_FromSsize_t", "PyErr_NoMemory"),
+    *("PyEval_SaveThread", "PyEval_RestoreThread", "Py_IncRef", "Py_DecRef"),
+)
+
+Maker: TypeAlias = Callable[[NDArray[np.uint64]], Callable[..., Any]]
 
 
 class _MethodDef(ctypes.Structure):
@@ -44,7 +51,7 @@ def _immortal(value: Any) -> Any:
 
 def compiled(file: str, **values: object) -> jit.MachineCode:
     template = Template((Path(__file__).parent / file).read_text(encoding="ascii"))
-    text = template.substitute(values, MAX_ARRAYS=MAX_ARRAYS)
+    text = template.substitute(values, MAX_ARRAYS=MAX_ARRAYS, HEAD=_DATA - 8)
     code = jit.MachineCode(text, lambda _: [text])
     _immortal(code)
     return code
@@ -77,63 +84,50 @@ def _array_constructor() -> int:
     return ctypes.c_size_t.from_address(pointer(capsule, None) + 8 * _PYARRAY_NEW).value
 
 
-@cache
-def entry_point() -> Callable[[Any], Callable[..., Any]]:
-    """Makes a Python function from a table as entry.ll defines it, and keeps that table alive."""
-    _require_known_layout()
-    for name in _PYTHON_CALLS:
-        address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
-        jit.define_symbol(name, address or 0)
-    jit.define_symbol("robodyn_array_new", _array_constructor())
-    jit.define_symbol("robodyn_ndarray", id(np.ndarray))
-    code = compiled(
-        "entry.ll",
-        HEAD=_DATA - 8,
-        SWAPPED=ord(">" if sys.byteorder == "little" else "<"),
-        LARGEST=literal(LARGEST),
-    )
-    method = _immortal(_MethodDef(b"kernel", code.address("enter"), _METH_FASTCALL, None))
+class _Table(np.ndarray):  # type: ignore[type-arg, unused-ignore]
+    owners: object
+
+
+def table(fields: ArrayLike, owners: object) -> NDArray[np.uint64]:
+    """Numbers for native code to read, with the objects that their addresses point into."""
+    view = np.asarray(fields, dtype=np.uint64).view(_Table)
+    view.owners = owners
+    return view
+
+
+def builtin(address: int, name: str, doc: str = "", *, keywords: bool = False) -> Maker:
+    """Makes Python functions of this native one. Each gets a table, and keeps it alive."""
+    flags = _METH_FASTCALL | keywords * _METH_KEYWORDS
+    method = _immortal(_MethodDef(name.encode(), address, flags, doc.encode()))
     new = _python_api(
         "PyCFunction_NewEx", ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )
     return lambda table: new(ctypes.addressof(method), table, None)
 
 
+def _python_symbol(name: str) -> int:
+    return ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value or 0
+
+
+@cache
+def entry_point() -> Maker:
+    """For a table as entry.ll defines it."""
+    _require_known_layout()
+    for name in _PYTHON_CALLS:
+        jit.define_symbol(name, _python_symbol(name))
+    # Python 3.10 exports only the one for plain functions, which all fallbacks therefore are.
+    vectorcall = "PyObject_Vectorcall" if sys.version_info >= (3, 11) else "_PyFunction_Vectorcall"
+    jit.define_symbol("robodyn_vectorcall", _python_symbol(vectorcall))
+    jit.define_symbol("robodyn_array_new", _array_constructor())
+    for name, value in ("ndarray", np.ndarray), ("tuple", tuple), ("true", True):
+        jit.define_symbol(f"robodyn_{name}", id(value))
+    swapped = ord(">" if sys.byteorder == "little" else "<")
+    code = compiled("entry.ll", SWAPPED=swapped, LARGEST=literal(LARGEST))
+    jit.define_symbol("robodyn_attempt", code.address("attempt"))
+    return builtin(code.address("enter"), "kernel")
+
+
 @cache
 def batch_worker(lanes: int) -> int:
     """The address of `work` in batch.ll."""
-    real, whole = f"<{lanes} x double>", f"<{lanes} x i64>"
-    pointers, loads, stores = [], [], []
-    for n in range(lanes):
-        before = f"%x{n - 1}" if n else "undef"
-        after = f"%x{n}" if n < lanes - 1 else "%x"
-        entry = f"%at{n} = getelementptr double, double* %row{n}, i64 %k"
-        pointers += [
-            f"%start{n} = extractelement {whole} %starts, i32 {n}",
-            f"%row{n} = inttoptr i64 %start{n} to double*",
-        ]
-        loads += [
-            entry,
-            f"%lane{n} = load double, double* %at{n}, align 1",
-            f"{after} = insertelement {real} {before}, double %lane{n}, i32 {n}",
-        ]
-        stores += [
-            entry,
-            f"%lane{n} = extractelement {real} %x, i32 {n}",
-            f"store double %lane{n}, double* %at{n}",
-        ]
-    code = compiled(
-        "batch.ll",
-        LANES=lanes,
-        REAL=real,
-        WHOLE=whole,
-        SUFFIX=f"v{lanes}f64",
-        SPLAT=f"<{lanes} x i32> zeroinitializer",
-        LANE_NUMBERS=f"<{', '.join(f'i64 {n}' for n in range(lanes))}>",
-        LARGEST=f"<{', '.join([f'double {literal(LARGEST)}'] * lanes)}>",
-        DATA=_DATA,
-        ROW_POINTERS="\n".join(pointers),
-        LOAD_X="\n".join(loads),
-        STORE_X="\n".join(stores),
-    )
-    return code.address("work")
+    return compiled("batch.ll", **snippets(lanes)).address("work")

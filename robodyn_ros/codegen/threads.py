@@ -54,10 +54,9 @@ def _leave(core: int) -> None:
 class Pool:
     def __init__(self) -> None:
         code = runtime.compiled("threads.ll")
-        whole = ctypes.c_int64
+        self.run = code.address("run")
         # Calls through CFUNCTYPE release the GIL.
-        self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, whole)(code.address("run"))
-        self._help = ctypes.CFUNCTYPE(None, whole)(code.address("help"))
+        self._help = ctypes.CFUNCTYPE(None, ctypes.c_int64)(code.address("help"))
         self._forget_job = ctypes.CFUNCTYPE(None)(code.address("forget"))
         self._reset()
         os.register_at_fork(after_in_child=self._reset)
@@ -70,13 +69,11 @@ class Pool:
         self._asleep = 0
         self._callers_core = -1
 
-    def run(self, job: int, threads: int) -> None:
-        """Work through the job at this address, on at most `threads` threads."""
-        helpers = min(threads, _count) - 1
+    def wake(self, helpers: int) -> bool:
         if self._awake < helpers:
             self._call(helpers)
         # Helpers left from a higher count must not join.
-        self._run(job, helpers > 0 and self._awake < _count)
+        return self._awake < _count
 
     def _call(self, helpers: int) -> None:
         with self._changed:
@@ -106,3 +103,8 @@ class Pool:
 @cache
 def pool() -> Pool:
     return Pool()
+
+
+def wake(helpers: int) -> bool:
+    """For a job that is worth this many helpers. Returns whether it should be posted for them."""
+    return _count > 1 and pool().wake(min(helpers, _count - 1))

@@ -1,11 +1,12 @@
 """Forward dynamics by the articulated-body algorithm (table 7.1), in O(N)."""
 
-from ..kinematics.forward import body_velocities, joint_transforms
+from ..kinematics.forward import joint_transforms
 from ..model import WORLD, Model
 from ..scalar import Scalar, Scalars
 from ..spatial import Force, Motion
 from ..spatial.factorisation import reciprocal_pivot
 from .external import Wrenches, body_forces
+from .newton_euler import inertial_forces
 
 
 def aba(
@@ -18,17 +19,15 @@ def aba(
     """
     bodies = model.bodies
     X = joint_transforms(model, q)
-    V = body_velocities(model, X, v)
     external = body_forces(model, q, wrenches)
     axes = [
         list(zip(model.v_indices[i], b.joint.subspace, strict=True)) for i, b in enumerate(bodies)
     ]
     armature = model.armature
 
-    # Outward: the accelerations and forces that velocity alone causes.
-    c = [V[i].cross(bodies[i].joint.motion(rate)) for i, rate in enumerate(model.joint_rates(v))]
+    # Outward: the forces that the bodies would need if no joint accelerated.
     I = [body.inertia.articulated() for body in bodies]
-    p = [V[i].cross_force(body.inertia @ V[i]) - external[i] for i, body in enumerate(bodies)]
+    p = [f - external[i] for i, f in enumerate(inertial_forces(model, X, v, [0.0] * model.nv))]
 
     # Inward: the inertia I and bias force p of each subtree, as felt through its free joint.
     # An axis accelerates at free - gain . A, where A is the acceleration of what carries it.
@@ -42,13 +41,13 @@ def aba(
             I[i], p[i] = I[i].minus_outer(U, gain[k]), p[i] + U * free[k]
         if body.parent != WORLD:
             I[body.parent] = I[body.parent] + X[i].articulated_inertia(I[i])
-            p[body.parent] = p[body.parent] + X[i].force(p[i] + I[i] @ c[i])
+            p[body.parent] = p[body.parent] + X[i].force(p[i])
 
-    # Outward: the accelerations. The world accelerates upward, which stands for gravity.
+    # Outward: the joints' accelerations, and what they add to those of the bodies.
     a: list[Scalar] = [0.0] * model.nv
-    A = [Motion(-model.gravity)] * (len(bodies) + 1)
+    A = [Motion()] * (len(bodies) + 1)
     for i, body in enumerate(bodies):
-        A[i] = X[i].inverse_motion(A[body.parent]) + c[i]
+        A[i] = X[i].inverse_motion(A[body.parent])
         for k, s in axes[i]:
             a[k] = free[k] - A[i].dot(gain[k])
             A[i] = A[i] + s * a[k]

@@ -11,6 +11,7 @@ from typing import ClassVar
 
 from ..scalar import Scalar, Scalars, nearest_integer
 from ..spatial import Force, Motion, Transform, Vector, rotation
+from ..spatial.transform import TurnAboutZ
 
 _AXES = (Vector(x=1.0), Vector(y=1.0), Vector(z=1.0))
 _SLIDES = tuple(Motion(linear=axis) for axis in _AXES)
@@ -74,7 +75,7 @@ class Revolute(JointType):
     periodic = True
 
     def transform(self, q: Scalars) -> Transform:
-        return Transform(rotation.about_z(q[0]))
+        return TurnAboutZ(rotation.about_z(q[0]))
 
 
 class Prismatic(JointType):

@@ -12,6 +12,7 @@ from typing import cast
 from ..errors import ArgumentError, unknown_name
 from ..scalar import Scalar, Scalars
 from ..spatial import Inertia, Matrix, Transform, Vector
+from ..spatial.transform import Factored
 from .joints import JointType
 from .shapes import Shape
 
@@ -58,7 +59,7 @@ class Body:
 
     def transform(self, q: Scalars) -> Transform:
         """The pose of this body in its parent."""
-        return self.placement @ self.joint.transform(q)
+        return Factored.of(self.placement, self.joint.transform(q))
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from ..codegen import Kernel, active_backend
 from ..dynamics.forward import require_mass
@@ -49,6 +50,10 @@ class CompiledModel:
             starts = quaternion_starts(self.model)
             self._bound[key] = with_rotations_checked(self.bind(write, *options), starts)
         return self._bound[key]
+
+    def unchecked(self, write: Callable[..., Recipe], *options: Hashable) -> Callable[..., Any]:
+        """The kernel inside `function`, which takes a quaternion of zeros too."""
+        return cast(Callable[..., Any], inspect.unwrap(self.function(write, *options)))
 
     def require_mass(self) -> None:
         if not self._has_mass:

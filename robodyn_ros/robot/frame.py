@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Literal, TypeAlias, get_args
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,23 +14,12 @@ from ..codegen import Array
 from ..errors import ArgumentError
 from . import recipes
 from .compiled import CompiledModel
+from .direct import delivered, direct
 from .ik import MAX_STEPS, IKResult, Solver
 from .kernels import Recipe
 from .scene import Scene, free_in
 
 Axes: TypeAlias = Literal["root", "local"]
-
-
-class _ByAxes(dict[Axes, Callable[..., Array]]):
-    """A recipe's kernel for each choice of axes, built on first use and found in one look-up."""
-
-    def __init__(self, compiled: CompiledModel, recipe: Callable[..., Recipe], link: str) -> None:
-        self._build = partial(compiled.function, recipe, link)
-
-    def __missing__(self, axes: Axes) -> Callable[..., Array]:
-        if axes not in get_args(Axes):
-            raise ArgumentError(f'axes must be "root" or "local", not {axes!r}')
-        return self.setdefault(axes, self._build(axes == "local"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,27 +35,42 @@ class Frame:
     def __repr__(self) -> str:
         return f"<Frame {self.name!r} of {self._compiled.model.name!r}>"
 
-    def pose(self, q: ArrayLike) -> Array:
+    @direct(recipes.pose)
+    def pose(self, q: ArrayLike, *, out: Array | None = None) -> Array:
         """4x4, in the root link's frame."""
-        return self._pose(q)
+        pose: Array = self._compiled.function(recipes.pose, self.name)(q)
+        return delivered(pose, out)
 
-    def jacobian(self, q: ArrayLike, axes: Axes = "root") -> Array:
+    @direct(recipes.jacobian, axes=True)
+    def jacobian(self, q: ArrayLike, axes: Axes = "root", *, out: Array | None = None) -> Array:
         """6 x nv: the velocity of the frame's origin, then its angular one.
 
         Both are in the root's axes, or in the frame's own if `axes` is "local".
         """
-        return self._jacobian[axes](q)
+        return delivered(self._in_axes(recipes.jacobian, axes)(q), out)
 
-    def velocity(self, q: ArrayLike, v: ArrayLike, axes: Axes = "root") -> Array:
+    @direct(recipes.velocity, axes=True)
+    def velocity(
+        self, q: ArrayLike, v: ArrayLike, axes: Axes = "root", *, out: Array | None = None
+    ) -> Array:
         """J v: the velocity of the frame's origin, then its angular one."""
-        return self._velocity[axes](q, v)
+        return delivered(self._in_axes(recipes.velocity, axes)(q, v), out)
 
-    def acceleration(self, q: ArrayLike, v: ArrayLike, a: ArrayLike, axes: Axes = "root") -> Array:
+    @direct(recipes.acceleration, axes=True)
+    def acceleration(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        a: ArrayLike,
+        axes: Axes = "root",
+        *,
+        out: Array | None = None,
+    ) -> Array:
         """J a + J̇ v: the classical acceleration of the frame's origin, then its angular one.
 
         Gravity is not part of it. "local" turns the same two vectors into the frame's axes.
         """
-        return self._acceleration[axes](q, v, a)
+        return delivered(self._in_axes(recipes.acceleration, axes)(q, v, a), out)
 
     def operational_inertia(self, q: ArrayLike) -> Array:
         """Λ = (J M⁻¹ J')⁻¹, 6x6. It is zero along any direction in which the frame cannot move."""
@@ -127,21 +131,15 @@ class Frame:
         self._compiled.require_mass()
         return self._compiled.function(recipe, self.name)
 
-    @cached_property
-    def _pose(self) -> Callable[..., Array]:
-        return self._compiled.function(recipes.pose, self.name)
+    def _in_axes(self, recipe: Callable[..., Recipe], axes: Axes) -> Callable[..., Array]:
+        if axes not in ("root", "local"):
+            raise ArgumentError(f'axes must be "root" or "local", not {axes!r}')
+        return self._compiled.function(recipe, self.name, axes == "local")
 
-    @cached_property
-    def _jacobian(self) -> _ByAxes:
-        return _ByAxes(self._compiled, recipes.jacobian, self.name)
-
-    @cached_property
-    def _velocity(self) -> _ByAxes:
-        return _ByAxes(self._compiled, recipes.velocity, self.name)
-
-    @cached_property
-    def _acceleration(self) -> _ByAxes:
-        return _ByAxes(self._compiled, recipes.acceleration, self.name)
+    @property
+    def _options(self) -> tuple[str]:
+        """Of the recipes of its direct methods."""
+        return (self.name,)
 
     @cached_property
     def _solver(self) -> Solver:

@@ -4,7 +4,7 @@ import pickle
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, wraps
 from typing import Any
 
 import numpy as np
@@ -116,6 +116,7 @@ def with_rotations_checked(call: Callable[..., Any], starts: Sequence[int]) -> C
     if not starts:
         return call
 
+    @wraps(call)
     def checked(*arguments: object) -> Any:
         result = call(*arguments)
         require_rotations(arguments[0], starts)

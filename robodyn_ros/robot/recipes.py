@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from ..codegen import Shape
 from ..dynamics import Wrenches, centroidal, crba, derivatives, energy, forward_dynamics, rnea
 from ..dynamics import regressor as regressors
+from ..dynamics.condensed import condensed
 from ..dynamics.operational import UNIT_FORCES, mobility
 from ..kinematics.forward import (
     link_acceleration,
@@ -41,11 +42,11 @@ def applied(model: Model, links: Sequence[str], wrenches: Sequence[Scalars]) -> 
 def _dynamics(
     algorithm: Callable[..., Scalars], model: Model, third: str, links: Sequence[str]
 ) -> Recipe:
-    return Recipe(
-        lambda m, q, v, x, *wrenches: [algorithm(m, q, v, x, applied(m, links, wrenches))],
-        state_shapes(model, "v", third) | wrench_shapes(links),
-        [(model.nv,)],
-    )
+    def function(m: Model, q: Scalars, v: Scalars, x: Scalars, *wrenches: Scalars) -> list[Scalars]:
+        m = condensed(m)
+        return [algorithm(m, q, v, x, applied(m, links, wrenches))]
+
+    return Recipe(function, state_shapes(model, "v", third) | wrench_shapes(links), [(model.nv,)])
 
 
 def unit_vector(index: Scalar, size: int) -> list[Scalar]:
@@ -94,7 +95,7 @@ def mass_matrix(model: Model) -> Recipe:
 
 def by_crba(model: Model) -> Recipe:
     return Recipe(
-        lambda m, q: [[x for row in crba(m, q) for x in row]],
+        lambda m, q: [[x for row in crba(condensed(m), q) for x in row]],
         state_shapes(model),
         [(model.nv, model.nv)],
     )

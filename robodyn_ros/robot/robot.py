@@ -23,12 +23,13 @@ from ..model import Model, configuration
 from ..spatial import Vector
 from . import loops, poses, recipes, values
 from .compiled import CompiledModel
+from .direct import Results, delivered, direct
 from .formulation import Formulation
 from .frame import Frame
 from .ik import MAX_STEPS, IKResult
 from .kernels import quaternion_starts, require_rotations
 from .whole_body import WholeBodySolver
-from .wrenches import with_wrenches
+from .wrenches import Loaded
 
 Function: TypeAlias = Callable[..., Array]
 Wrenches: TypeAlias = Mapping[str, ArrayLike]
@@ -55,10 +56,12 @@ class Robot:
     """Made by `load`. Immutable, safe to share between threads, and picklable.
 
     Each call takes array-likes in SI units and returns new arrays. Any argument may have a leading
-    batch axis; those without one are shared by all rows.
+    batch axis; those without one are shared by all rows. A call that takes `out` writes its result
+    there, and returns that.
     """
 
     _compiled: CompiledModel
+    _options = ()  # of the recipes of its direct methods
 
     def __reduce__(self) -> tuple[type[Robot], tuple[CompiledModel]]:
         return Robot, (self._compiled,)
@@ -117,7 +120,8 @@ class Robot:
 
     def frame(self, link: str) -> Frame:
         """Any link of the description, merged ones included."""
-        return Frame(self._compiled, self._compiled.model.link(link).name)
+        name = self._compiled.model.link(link).name
+        return self._frames.get(name) or self._frames.setdefault(name, Frame(self._compiled, name))
 
     def ik(
         self,
@@ -139,67 +143,88 @@ class Robot:
         options = tolerance, restarts, max_steps
         return self._solver.solve(targets, seed, posture, weights, options)
 
+    @direct(recipes.inverse)
     def inverse_dynamics(
         self,
         q: ArrayLike,
         v: ArrayLike,
         a: ArrayLike,
         wrenches: Wrenches | None = None,
+        *,
+        out: Array | None = None,
     ) -> Array:
         """tau = M(q) a + C(q, v) v + g(q) - J' wrenches, without joint damping or friction.
 
         A wrench is what the world applies at a link's origin, in the root's axes, force first.
         """
-        if wrenches is None:
-            return self._inverse(q, v, a)
-        return self._loaded_inverse(q, v, a, wrenches)
+        return self._dynamics(recipes.inverse, q, v, a, wrenches, out)
 
+    @direct(recipes.forward)
     def forward_dynamics(
         self,
         q: ArrayLike,
         v: ArrayLike,
         tau: ArrayLike,
         wrenches: Wrenches | None = None,
+        *,
+        out: Array | None = None,
     ) -> Array:
         """The acceleration for which `inverse_dynamics` gives `tau`, with any loops kept closed."""
-        if wrenches is None:
-            return self._forward(q, v, tau)
-        return self._loaded_forward(q, v, tau, wrenches)
+        self._compiled.require_mass()
+        return self._dynamics(recipes.forward, q, v, tau, wrenches, out)
 
-    def mass_matrix(self, q: ArrayLike) -> Array:
+    @direct(recipes.mass_matrix)
+    def mass_matrix(self, q: ArrayLike, *, out: Array | None = None) -> Array:
         """M(q), with both triangles filled."""
-        return self._mass_matrix(q)
+        return delivered(self._call(recipes.mass_matrix, q), out)
 
-    def gravity_torque(self, q: ArrayLike) -> Array:
+    @direct(recipes.gravity)
+    def gravity_torque(self, q: ArrayLike, *, out: Array | None = None) -> Array:
         """g(q): the torque that holds the robot still."""
-        return self._gravity(q)
+        return delivered(self._call(recipes.gravity, q), out)
 
-    def coriolis_matrix(self, q: ArrayLike, v: ArrayLike) -> Array:
+    @direct(recipes.coriolis_matrix)
+    def coriolis_matrix(self, q: ArrayLike, v: ArrayLike, *, out: Array | None = None) -> Array:
         """C(q, v), such that dM/dt - 2C is skew-symmetric."""
-        return self._call(recipes.coriolis_matrix, q, v)
+        return delivered(self._call(recipes.coriolis_matrix, q, v), out)
 
+    @direct(recipes.inverse_derivatives)
     def inverse_dynamics_derivatives(
-        self, q: ArrayLike, v: ArrayLike, a: ArrayLike, wrenches: Wrenches | None = None
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        a: ArrayLike,
+        wrenches: Wrenches | None = None,
+        *,
+        out: Derivatives | None = None,
     ) -> Derivatives:
         """dtau/dq, dtau/dv and dtau/da, each nv x nv.
 
         q changes as in `integrate`, and the wrenches stay the same in the root's axes.
         """
-        if wrenches is None:
-            return self._inverse_derivatives(q, v, a)
-        return self._loaded_inverse_derivatives(q, v, a, wrenches)
+        return self._dynamics(recipes.inverse_derivatives, q, v, a, wrenches, out)
 
+    @direct(recipes.forward_derivatives)
     def forward_dynamics_derivatives(
-        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, wrenches: Wrenches | None = None
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        tau: ArrayLike,
+        wrenches: Wrenches | None = None,
+        *,
+        out: Derivatives | None = None,
     ) -> Derivatives:
         """da/dq, da/dv and da/dtau, each nv x nv, likewise."""
-        if wrenches is None:
-            return self._forward_derivatives(q, v, tau)
-        return self._loaded_forward_derivatives(q, v, tau, wrenches)
+        self._compiled.require_tree("the derivatives of forward dynamics")
+        self._compiled.require_mass()
+        return self._dynamics(recipes.forward_derivatives, q, v, tau, wrenches, out)
 
-    def regressor(self, q: ArrayLike, v: ArrayLike, a: ArrayLike) -> Array:
+    @direct(recipes.regressor)
+    def regressor(
+        self, q: ArrayLike, v: ArrayLike, a: ArrayLike, *, out: Array | None = None
+    ) -> Array:
         """Y, such that Y @ inertial_parameters is `inverse_dynamics` without the armature."""
-        return self._regressor(q, v, a)
+        return delivered(self._call(recipes.regressor, q, v, a), out)
 
     @property
     def inertial_parameters(self) -> Array:
@@ -217,33 +242,40 @@ class Robot:
         """Of the links that move, with zero at the root's origin: a float, or an array."""
         return self._call(recipes.potential_energy, q)[()]
 
-    def center_of_mass(self, q: ArrayLike) -> Array:
+    @direct(recipes.centre_of_mass)
+    def center_of_mass(self, q: ArrayLike, *, out: Array | None = None) -> Array:
         """Of the links that move, in the root's frame."""
         self._require_weight()
-        return self._call(recipes.centre_of_mass, q)
+        return delivered(self._call(recipes.centre_of_mass, q), out)
 
-    def momentum(self, q: ArrayLike, v: ArrayLike) -> Array:
+    @direct(recipes.momentum)
+    def momentum(self, q: ArrayLike, v: ArrayLike, *, out: Array | None = None) -> Array:
         """Linear, then angular about the centre of mass, in the root's axes."""
         self._require_weight()
-        return self._call(recipes.momentum, q, v)
+        return delivered(self._call(recipes.momentum, q, v), out)
 
-    def com_jacobian(self, q: ArrayLike) -> Array:
+    @direct(recipes.com_jacobian)
+    def com_jacobian(self, q: ArrayLike, *, out: Array | None = None) -> Array:
         """3 x nv: times v, it is the velocity of `center_of_mass`."""
-        return self._com_jacobian(q)
+        self._require_weight()
+        return delivered(self._call(recipes.com_jacobian, q), out)
 
-    def momentum_matrix(self, q: ArrayLike) -> Array:
+    @direct(recipes.momentum_matrix)
+    def momentum_matrix(self, q: ArrayLike, *, out: Array | None = None) -> Array:
         """The centroidal momentum matrix, 6 x nv: times v, it is `momentum`."""
-        return self._momentum_matrix(q)
+        self._require_weight()
+        return delivered(self._call(recipes.momentum_matrix, q), out)
 
-    def integrate(self, q: ArrayLike, v: ArrayLike) -> Array:
+    @direct(recipes.integrate)
+    def integrate(self, q: ArrayLike, v: ArrayLike, *, out: Array | None = None) -> Array:
         """The configuration after unit time at the constant velocity `v`."""
-        return self._call(recipes.integrate, q, v)
+        return delivered(self._call(recipes.integrate, q, v), out)
 
-    def difference(self, start: ArrayLike, end: ArrayLike) -> Array:
+    def difference(self, start: ArrayLike, end: ArrayLike, *, out: Array | None = None) -> Array:
         """The `v` that leads from `start` to `end`; continuous joints take the shorter way."""
         v = self._call(recipes.difference, start, end)
         require_rotations(end, quaternion_starts(self._compiled.model))
-        return v
+        return delivered(v, out)
 
     def formulation(self, name: str) -> Formulation:
         """The same dynamics by "aba", "crba", "operator", "lagrangian", "recursive_lagrangian",
@@ -338,73 +370,32 @@ class Robot:
         function: Function = self._compiled.function(recipe)
         return function(*arguments)
 
-    def _require_forward_derivatives(self) -> None:
-        self._compiled.require_tree("the derivatives of forward dynamics")
-        self._compiled.require_mass()
+    def _dynamics(
+        self,
+        recipe: Callable[..., Any],
+        q: ArrayLike,
+        v: ArrayLike,
+        x: ArrayLike,
+        wrenches: Wrenches | None,
+        out: Results | None,
+    ) -> Results:
+        if wrenches is None:
+            found: Results = self._compiled.function(recipe)(q, v, x)
+        else:
+            found = self._loaded.call(recipe, q, v, x, wrenches)
+        return found if out is None else delivered(found, out)
 
     def _require_weight(self) -> None:
         if not any(body.inertia.mass for body in self._compiled.model.bodies):
             raise ModelError("no moving link has a mass, so there is no centre of mass")
 
-    # The calls that run in loops find their kernel in one look-up.
+    @cached_property
+    def _loaded(self) -> Loaded:
+        return Loaded(self._compiled)
 
     @cached_property
-    def _inverse(self) -> Function:
-        return self._compiled.function(recipes.inverse)
-
-    @cached_property
-    def _forward(self) -> Function:
-        self._compiled.require_mass()
-        return self._compiled.function(recipes.forward)
-
-    @cached_property
-    def _mass_matrix(self) -> Function:
-        return self._compiled.function(recipes.mass_matrix)
-
-    @cached_property
-    def _gravity(self) -> Function:
-        return self._compiled.function(recipes.gravity)
-
-    @cached_property
-    def _inverse_derivatives(self) -> Callable[..., Derivatives]:
-        return self._compiled.function(recipes.inverse_derivatives)
-
-    @cached_property
-    def _forward_derivatives(self) -> Callable[..., Derivatives]:
-        self._require_forward_derivatives()
-        return self._compiled.function(recipes.forward_derivatives)
-
-    @cached_property
-    def _loaded_inverse(self) -> Function:
-        return with_wrenches(self._compiled, recipes.inverse)
-
-    @cached_property
-    def _loaded_forward(self) -> Function:
-        self._compiled.require_mass()
-        return with_wrenches(self._compiled, recipes.forward)
-
-    @cached_property
-    def _loaded_inverse_derivatives(self) -> Callable[..., Derivatives]:
-        return with_wrenches(self._compiled, recipes.inverse_derivatives)
-
-    @cached_property
-    def _loaded_forward_derivatives(self) -> Callable[..., Derivatives]:
-        self._require_forward_derivatives()
-        return with_wrenches(self._compiled, recipes.forward_derivatives)
-
-    @cached_property
-    def _regressor(self) -> Function:
-        return self._compiled.function(recipes.regressor)
-
-    @cached_property
-    def _com_jacobian(self) -> Function:
-        self._require_weight()
-        return self._compiled.function(recipes.com_jacobian)
-
-    @cached_property
-    def _momentum_matrix(self) -> Function:
-        self._require_weight()
-        return self._compiled.function(recipes.momentum_matrix)
+    def _frames(self) -> dict[str, Frame]:
+        return {}
 
     @cached_property
     def _solver(self) -> WholeBodySolver:

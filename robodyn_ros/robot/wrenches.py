@@ -28,18 +28,25 @@ def _as_one_array(model: Model, write: Callable[..., Recipe], *links: str) -> Re
     return replace(recipe, function=function, arguments=arguments)
 
 
-def with_wrenches(compiled: CompiledModel, write: Callable[..., Recipe]) -> Callable[..., Any]:
-    """The recipe `write(model, *links)`, as a function of three arrays and the wrenches by link."""
-    known: dict[tuple[str, ...], Callable[..., Any]] = {}
+class Loaded:
+    def __init__(self, compiled: CompiledModel) -> None:
+        self._compiled = compiled
+        self._known: dict[tuple[object, ...], Callable[..., Any]] = {}
 
-    def call(q: ArrayLike, v: ArrayLike, x: ArrayLike, wrenches: Mapping[str, ArrayLike]) -> Any:
-        if type(wrenches) is dict and (kernel := known.get((*wrenches,))):  # in the kernel's order
-            return kernel(q, v, x, *wrenches.values())
+    def call(
+        self,
+        write: Callable[..., Recipe],
+        q: ArrayLike,
+        v: ArrayLike,
+        x: ArrayLike,
+        wrenches: Mapping[str, ArrayLike],
+    ) -> Any:
+        """The recipe `write(model, *links)`, on three arrays and the wrenches by link."""
+        if type(wrenches) is dict and (kernel := self._known.get((write, *wrenches))):
+            return kernel(q, v, x, *wrenches.values())  # they are in the kernel's order
         links, loads = named_wrenches(wrenches)
         if len(links) > _MOST_APART:
-            kernel = compiled.function(_as_one_array, write, *links)
+            kernel = self._compiled.function(_as_one_array, write, *links)
             return kernel(q, v, x, joined(wrench_shapes(links), loads))
-        kernel = known[tuple(links)] = compiled.function(write, *links)
+        kernel = self._known[(write, *links)] = self._compiled.function(write, *links)
         return kernel(q, v, x, *loads)
-
-    return call

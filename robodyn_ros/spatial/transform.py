@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..scalar import Scalar, Scalars
+from ..scalar import Scalar, Scalars, is_zero
 from .inertia import ArticulatedInertia, Inertia
 from .linear import Matrix, Vector
 from .screws import Force, Motion
@@ -29,38 +29,91 @@ class Transform:
         return [*R.x, p.x, *R.y, p.y, *R.z, p.z, 0.0, 0.0, 0.0, 1.0]
 
     def __matmul__(self, other: Transform) -> Transform:
-        return Transform(self.rotation @ other.rotation, self.point(other.translation))
+        rows = map(other.inverse_direction, self.rotation)
+        return Transform(Matrix(*rows), self.point(other.translation))
 
     def inverse(self) -> Transform:
-        return Transform(self.rotation.T, -(self.rotation.T @ self.translation))
+        return Transform(self.rotation.T, -self.inverse_direction(self.translation))
+
+    def direction(self, v: Vector) -> Vector:
+        return self.rotation @ v
+
+    def inverse_direction(self, v: Vector) -> Vector:
+        """From A to B."""
+        return self.rotation.T @ v
 
     def point(self, p: Vector) -> Vector:
-        return self.translation + self.rotation @ p
+        return self.translation + self.direction(p)
 
     def motion(self, m: Motion) -> Motion:
-        angular = self.rotation @ m.angular
-        return Motion(self.rotation @ m.linear + self.translation.cross(angular), angular)
+        angular = self.direction(m.angular)
+        return Motion(self.direction(m.linear) + self.translation.cross(angular), angular)
 
     def inverse_motion(self, m: Motion) -> Motion:
         """From A to B."""
-        Rt = self.rotation.T
-        return Motion(Rt @ (m.linear - self.translation.cross(m.angular)), Rt @ m.angular)
+        linear = m.linear - self.translation.cross(m.angular)
+        return Motion(self.inverse_direction(linear), self.inverse_direction(m.angular))
 
     def force(self, f: Force) -> Force:
-        linear = self.rotation @ f.linear
-        return Force(linear, self.rotation @ f.angular + self.translation.cross(linear))
+        linear = self.direction(f.linear)
+        return Force(linear, self.direction(f.angular) + self.translation.cross(linear))
+
+    def turned(self, M: Matrix) -> Matrix:
+        """R M R'"""
+        return self.rotation @ M @ self.rotation.T
 
     def inertia(self, I: Inertia) -> Inertia:
-        R, P = self.rotation, Matrix.skew(self.translation)
-        turned = R @ I.moment
+        P, turned = Matrix.skew(self.translation), self.direction(I.moment)
         moment = turned + self.translation * I.mass
-        rotational = R @ I.rotational @ R.T - P @ Matrix.skew(turned) - Matrix.skew(moment) @ P
+        rotational = self.turned(I.rotational) - P @ Matrix.skew(turned) - Matrix.skew(moment) @ P
         return Inertia(I.mass, moment, rotational.mirrored())
 
     def articulated_inertia(self, I: ArticulatedInertia) -> ArticulatedInertia:
-        R, P = self.rotation, Matrix.skew(self.translation)
-        linear = (R @ I.linear @ R.T).mirrored()
-        turned = R @ I.coupling @ R.T
+        P = Matrix.skew(self.translation)
+        linear, turned = self.turned(I.linear).mirrored(), self.turned(I.coupling)
         coupling = turned - linear @ P
-        angular = R @ I.angular @ R.T - turned.T @ P + P @ coupling
+        angular = self.turned(I.angular) - turned.T @ P + P @ coupling
         return ArticulatedInertia(linear, coupling, angular.mirrored())
+
+
+class TurnAboutZ(Transform):
+    """Its rotation is about z, which turns a matrix in fewer operations."""
+
+    __slots__ = ()
+
+    def turned(self, M: Matrix) -> Matrix:
+        R, c, s = self.rotation, self.rotation.x.x, self.rotation.y.x
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = M
+        spread, shear = yy - xx, xy + yx
+        t, u = s * s * spread - c * s * shear, c * s * spread + s * s * shear
+        column, row = R @ Vector(xz, yz), R @ Vector(zx, zy)
+        return Matrix(
+            Vector(xx + t, xy - u, column.x),
+            Vector(yx - u, yy - t, column.y),
+            Vector(row.x, row.y, zz),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Factored(Transform):
+    """A product that carries a quantity through each factor in turn. Where the factors have many
+    zeros, that is less work than going through their product."""
+
+    outer: Transform = Transform()
+    inner: Transform = Transform()
+
+    @staticmethod
+    def of(outer: Transform, inner: Transform) -> Transform:
+        X = outer @ inner
+        if sum(is_zero(x) for row in outer.rotation for x in row) < 4:  # not about one axis
+            return X
+        return Factored(X.rotation, X.translation, outer, inner)
+
+    def direction(self, v: Vector) -> Vector:
+        return self.outer.direction(self.inner.direction(v))
+
+    def inverse_direction(self, v: Vector) -> Vector:
+        return self.inner.inverse_direction(self.outer.inverse_direction(v))
+
+    def turned(self, M: Matrix) -> Matrix:
+        return self.outer.turned(self.inner.turned(M))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from robodyn_ros import scalar
-from robodyn_ros.codegen import Kernel, ir, pieces, trace
+from robodyn_ros.codegen import Kernel, ir, jit, pieces, trace
 
 
 def compiled(function, size, results, backend):
@@ -111,3 +111,24 @@ def test_lanes_that_branch_differently_and_repeat_the_work_of_a_branch(backend):
 def test_a_symbol_cannot_steer_python():
     with pytest.raises(TypeError):
         trace(lambda _, x: [[1.0 if x[0] else 0.0]], {"x": (1,)}, [(1,)])
+
+
+def test_work_on_parameters_alone_is_done_when_they_are_bound(backend):
+    def function(p, x):
+        gain = (p[0] - 2.0 * p[1]) / p[2]
+        return [[gain * x[0], -gain, scalar.where(p[2], 1.0, 2.0)]]
+
+    kernel = Kernel(trace(function, {"x": (1,)}, [(3,)], 3), backend)
+    assert kernel.operations == 2
+    assert kernel.bind([1.0, 2.0, 4.0])([2.0]).tolist() == [-1.5, 0.75, 1.0]
+    assert kernel.bind([1.0, 2.0, 0.0])([[2.0]]).tolist() == [[-math.inf, math.inf, 2.0]]
+
+
+@pytest.mark.parametrize("lanes", [2, 4, 8])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_rows_go_through_the_lanes_of_any_processor(monkeypatch, lanes, size):
+    monkeypatch.setattr(jit, "host_lanes", lambda: lanes)
+    call = compiled(lambda x: [-y for y in x[::-1]], size, size, "llvm")
+    for rows in range(20):
+        x = np.arange(float(rows * size)).reshape(rows, size)
+        assert np.array_equal(call(x), -x[:, ::-1])
