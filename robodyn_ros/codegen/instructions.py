@@ -16,15 +16,18 @@ def real_type(lanes: int) -> str:
     return "double" if lanes == 1 else f"<{lanes} x double>"
 
 
-def declarations(lanes: int) -> str:
+def declarations(*widths: int) -> str:
+    common = "declare double @atan2(double, double) readnone\n!0 = !{}\n"
+    return "".join(map(_intrinsics, widths)) + common
+
+
+def _intrinsics(lanes: int) -> str:
     real, suffix = real_type(lanes), "f64" if lanes == 1 else f"v{lanes}f64"
     return f"""
 declare {real} @llvm.sqrt.{suffix}({real})
 declare {real} @llvm.fabs.{suffix}({real})
 declare {real} @llvm.rint.{suffix}({real})
 declare {real} @llvm.fmuladd.{suffix}({real}, {real}, {real})
-declare double @atan2(double, double) readnone
-!0 = !{{}}
 """
 
 
@@ -171,6 +174,20 @@ class Instructions:
             cosine = self._fused(self._series(COSINE, square), square, self.constant(1.0))
             self._sincos[x] = self._turned(sine, cosine, shifted)
         return self._sincos[x]
+
+    def sincos_together(self, angles: list[str], lanes: int) -> None:
+        """What `sincos` will give for each of these single doubles, from one vector of them."""
+        if len(angles) > 1:
+            wide = Instructions(lanes, self._table)
+            wide.lines, vector = self.lines, "zeroinitializer"
+            for lane, x in enumerate(angles):
+                vector = self.emit(f"insertelement {wide.real} {vector}, double {x}, i32 {lane}")
+            both = wide.sincos(vector)
+            for lane, x in enumerate(angles):
+                sine, cosine = (
+                    self.emit(f"extractelement {wide.real} {y}, i32 {lane}") for y in both
+                )
+                self._sincos[x] = sine, cosine
 
     def _fused(self, a: str, b: str, c: str) -> str:
         return self.intrinsic("fmuladd", a, b, c)

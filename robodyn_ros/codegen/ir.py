@@ -5,12 +5,13 @@ The text uses typed pointers, which old and new versions of LLVM both read.
 
 from functools import cached_property
 
-from ..scalar.graph import LOCAL, Block, Loop
+from ..scalar.graph import LEAVES, LOCAL, Block, Loop
 from .instructions import Instructions, declarations, literal
 from .pieces import Pieces
 from .program import Program, Steps
 
 _STACK = 65536  # bytes of scratch; more comes from the heap
+_ANGLES = 4  # whose sines and cosines a single call computes at once
 _PIECE_PARAMETERS = "double** %arrays, double* %scratch, double* %constants, i64 %column"
 _ZERO = "zeroinitializer"
 _INTRINSICS = {"sqrt": "sqrt", "abs": "fabs", "round": "rint"}
@@ -44,7 +45,7 @@ class _Module:
         values = ", ".join(f"double {literal(value)}" for value in self.constants)
         table = f"@table = global [{len(self.constants)} x double] [{values}], align 64"
         heap = "declare double* @malloc(i64)\ndeclare void @free(double*)"
-        head = declarations(self.lanes)
+        head = declarations(self.lanes, *[_ANGLES] * (self.lanes == 1))
         apart = ["\n".join([head, *functions[k::parts]]) for k in range(parts)]
         if parts:
             functions = [f"declare void {x}({_PIECE_PARAMETERS})" for x in self._names.values()]
@@ -115,6 +116,8 @@ class _Piece:
         self._values: dict[int, str] = {}
         self._arrays: dict[tuple[int, int], str] = {}
         self._starts: dict[tuple[int, int], list[str]] = {}  # likewise, for each lane
+        nodes = (module.program.nodes[index] for index in piece.nodes)
+        self._angles = [node[1] for node in nodes if node[0] in ("sin", "cos")]
 
     def text(self) -> str:
         code, nodes = self._code, self._program.nodes
@@ -148,10 +151,20 @@ class _Piece:
             case "select":
                 return code.select(*operands)
             case "sin" | "cos":
+                self._sincos_together(references[0])
                 return code.sincos(*operands)[operation == "cos"]
             case "atan2":
                 return code.atan2(*operands)
         return code.intrinsic(_INTRINSICS[operation], *operands)
+
+    def _sincos_together(self, angle: int) -> None:
+        """With one lane, the piece's next angles that are known by now fill a register."""
+        nodes, angles = self._program.nodes, self._angles
+        if self._code.lanes == 1 and angle in angles:
+            known = (r for r in angles if abs(r) in self._values or nodes[abs(r)][0] in LEAVES)
+            group = [*dict.fromkeys([angle, *known])][:_ANGLES]
+            self._angles = [r for r in angles if r not in group]
+            self._code.sincos_together([*map(self._value, group)], _ANGLES)
 
     def _value(self, reference: int) -> str:
         name = self._values.get(reference)
