@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..codegen import Shape
-from ..dynamics import Wrenches, centroidal, crba, derivatives, energy, forward_dynamics, rnea
+from ..dynamics import (
+    Wrenches,
+    centroidal,
+    crba,
+    derivatives,
+    energy,
+    forward_dynamics,
+    partials,
+    rnea,
+)
 from ..dynamics import regressor as regressors
 from ..dynamics.condensed import condensed
 from ..dynamics.operational import UNIT_FORCES, mobility
@@ -22,6 +31,7 @@ from .kernels import Recipe
 
 # Pairs of a joint and an ancestor. Past this, code for each pair takes seconds to build.
 _BUDGET = 1200
+_MOST_FOR_PARTIALS = 8000  # those pairs times nv, for derivatives that are written entry by entry
 _MOST_ENTRIES = 50_000  # of a matrix that is written entry by entry
 _MOST_IN_LANES = 2000  # likewise, for a batch to be worth a second build
 _HEAVIEST = 1e8  # kg or kg·m²: a direction of more inertia counts as one in which a link is fixed
@@ -79,7 +89,9 @@ def forward(model: Model, *links: str) -> Recipe:
 
 def gravity(model: Model) -> Recipe:
     rest = [0.0] * model.nv
-    return Recipe(lambda m, q: [rnea(m, q, rest, rest)], state_shapes(model), [(model.nv,)])
+    return Recipe(
+        lambda m, q: [rnea(condensed(m), q, rest, rest)], state_shapes(model), [(model.nv,)]
+    )
 
 
 def _ancestries(model: Model) -> int:
@@ -106,6 +118,18 @@ def coriolis_matrix(model: Model) -> Recipe:
     return _by_columns(lambda *state: [derivatives.coriolis_times(*state)], model, shapes, 1)
 
 
+def _partials(
+    algorithm: Callable[..., list[partials.Rows]], model: Model, third: str, links: Sequence[str]
+) -> Recipe:
+    def whole(m: Model, q: Scalars, v: Scalars, x: Scalars, *wrenches: Scalars) -> list[Scalars]:
+        m = condensed(m)
+        found = algorithm(m, q, v, x, applied(m, links, wrenches))
+        return [[entry for row in rows for entry in row] for rows in found]
+
+    shapes = state_shapes(model, "v", third) | wrench_shapes(links)
+    return Recipe(whole, shapes, [(model.nv, model.nv)] * 3)
+
+
 def _derivatives(
     algorithm: Callable[..., Sequence[Scalars]], model: Model, third: str, links: Sequence[str]
 ) -> Recipe:
@@ -117,10 +141,14 @@ def _derivatives(
 
 
 def inverse_derivatives(model: Model, *links: str) -> Recipe:
+    if _ancestries(model) * model.nv < _MOST_FOR_PARTIALS:
+        return _partials(partials.inverse_dynamics_partials, model, "a", links)
     return _derivatives(derivatives.inverse_dynamics_derivatives, model, "a", links)
 
 
 def forward_derivatives(model: Model, *links: str) -> Recipe:
+    if _ancestries(model) * model.nv < _MOST_FOR_PARTIALS:
+        return _partials(partials.forward_dynamics_partials, model, "tau", links)
     return _derivatives(derivatives.forward_dynamics_derivatives, model, "tau", links)
 
 

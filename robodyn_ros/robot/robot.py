@@ -23,13 +23,13 @@ from ..model import Model, configuration
 from ..spatial import Vector
 from . import loops, poses, recipes, values
 from .compiled import CompiledModel
-from .direct import Results, delivered, direct
+from .direct import delivered, direct
 from .formulation import Formulation
 from .frame import Frame
 from .ik import MAX_STEPS, IKResult
 from .kernels import quaternion_starts, require_rotations
 from .whole_body import WholeBodySolver
-from .wrenches import Loaded
+from .wrenches import with_wrenches
 
 Function: TypeAlias = Callable[..., Array]
 Wrenches: TypeAlias = Mapping[str, ArrayLike]
@@ -157,7 +157,7 @@ class Robot:
 
         A wrench is what the world applies at a link's origin, in the root's axes, force first.
         """
-        return self._dynamics(recipes.inverse, q, v, a, wrenches, out)
+        return delivered(self._inverse(q, v, a, wrenches), out)
 
     @direct(recipes.forward)
     def forward_dynamics(
@@ -170,8 +170,7 @@ class Robot:
         out: Array | None = None,
     ) -> Array:
         """The acceleration for which `inverse_dynamics` gives `tau`, with any loops kept closed."""
-        self._compiled.require_mass()
-        return self._dynamics(recipes.forward, q, v, tau, wrenches, out)
+        return delivered(self._forward(q, v, tau, wrenches), out)
 
     @direct(recipes.mass_matrix)
     def mass_matrix(self, q: ArrayLike, *, out: Array | None = None) -> Array:
@@ -202,7 +201,7 @@ class Robot:
 
         q changes as in `integrate`, and the wrenches stay the same in the root's axes.
         """
-        return self._dynamics(recipes.inverse_derivatives, q, v, a, wrenches, out)
+        return delivered(self._inverse_derivatives(q, v, a, wrenches), out)
 
     @direct(recipes.forward_derivatives)
     def forward_dynamics_derivatives(
@@ -215,9 +214,7 @@ class Robot:
         out: Derivatives | None = None,
     ) -> Derivatives:
         """da/dq, da/dv and da/dtau, each nv x nv, likewise."""
-        self._compiled.require_tree("the derivatives of forward dynamics")
-        self._compiled.require_mass()
-        return self._dynamics(recipes.forward_derivatives, q, v, tau, wrenches, out)
+        return delivered(self._forward_derivatives(q, v, tau, wrenches), out)
 
     @direct(recipes.regressor)
     def regressor(
@@ -370,28 +367,28 @@ class Robot:
         function: Function = self._compiled.function(recipe)
         return function(*arguments)
 
-    def _dynamics(
-        self,
-        recipe: Callable[..., Any],
-        q: ArrayLike,
-        v: ArrayLike,
-        x: ArrayLike,
-        wrenches: Wrenches | None,
-        out: Results | None,
-    ) -> Results:
-        if wrenches is None:
-            found: Results = self._compiled.function(recipe)(q, v, x)
-        else:
-            found = self._loaded.call(recipe, q, v, x, wrenches)
-        return found if out is None else delivered(found, out)
-
     def _require_weight(self) -> None:
         if not any(body.inertia.mass for body in self._compiled.model.bodies):
             raise ModelError("no moving link has a mass, so there is no centre of mass")
 
     @cached_property
-    def _loaded(self) -> Loaded:
-        return Loaded(self._compiled)
+    def _inverse(self) -> Function:
+        return with_wrenches(self._compiled, recipes.inverse)
+
+    @cached_property
+    def _forward(self) -> Function:
+        self._compiled.require_mass()
+        return with_wrenches(self._compiled, recipes.forward)
+
+    @cached_property
+    def _inverse_derivatives(self) -> Callable[..., Derivatives]:
+        return with_wrenches(self._compiled, recipes.inverse_derivatives)
+
+    @cached_property
+    def _forward_derivatives(self) -> Callable[..., Derivatives]:
+        self._compiled.require_tree("the derivatives of forward dynamics")
+        self._compiled.require_mass()
+        return with_wrenches(self._compiled, recipes.forward_derivatives)
 
     @cached_property
     def _frames(self) -> dict[str, Frame]:

@@ -28,25 +28,22 @@ def _as_one_array(model: Model, write: Callable[..., Recipe], *links: str) -> Re
     return replace(recipe, function=function, arguments=arguments)
 
 
-class Loaded:
-    def __init__(self, compiled: CompiledModel) -> None:
-        self._compiled = compiled
-        self._known: dict[tuple[object, ...], Callable[..., Any]] = {}
+def with_wrenches(compiled: CompiledModel, write: Callable[..., Recipe]) -> Callable[..., Any]:
+    """The recipe `write(model, *links)`, as a function of three arrays and any wrenches by link."""
+    known: dict[tuple[str, ...], Callable[..., Any]] = {}
 
     def call(
-        self,
-        write: Callable[..., Recipe],
-        q: ArrayLike,
-        v: ArrayLike,
-        x: ArrayLike,
-        wrenches: Mapping[str, ArrayLike],
+        q: ArrayLike, v: ArrayLike, x: ArrayLike, wrenches: Mapping[str, ArrayLike] | None
     ) -> Any:
-        """The recipe `write(model, *links)`, on three arrays and the wrenches by link."""
-        if type(wrenches) is dict and (kernel := self._known.get((write, *wrenches))):
-            return kernel(q, v, x, *wrenches.values())  # they are in the kernel's order
+        if type(wrenches) is dict and (kernel := known.get((*wrenches,))):  # in the kernel's order
+            return kernel(q, v, x, *wrenches.values())
+        if wrenches is None:
+            return compiled.function(write)(q, v, x)
         links, loads = named_wrenches(wrenches)
         if len(links) > _MOST_APART:
-            kernel = self._compiled.function(_as_one_array, write, *links)
+            kernel = compiled.function(_as_one_array, write, *links)
             return kernel(q, v, x, joined(wrench_shapes(links), loads))
-        kernel = self._known[(write, *links)] = self._compiled.function(write, *links)
+        kernel = known[tuple(links)] = compiled.function(write, *links)
         return kernel(q, v, x, *loads)
+
+    return call

@@ -5,7 +5,8 @@ import pickle
 import numpy as np
 import pinocchio as pin
 import pytest
-from description.samples import chain
+from description.samples import chain, joint, link
+from description.samples import robot as description
 from oracle import Oracle, assert_close, random_state
 
 import robodyn_ros as rd
@@ -49,7 +50,7 @@ def test_a_robot_without_mass_has_no_centroidal_matrices():
 def test_regressor(shared_robots, name, floating_base):
     robot, oracle = load_both(shared_robots, name, floating_base)
     model, G = oracle.model, oracle.G
-    frames = [model.frames[model.getFrameId(link, pin.FrameType.BODY)] for link in robot.link_names]
+    frames = [model.frames[model.getFrameId(name, pin.FrameType.BODY)] for name in robot.link_names]
     joints = [j - 1 for j in dict.fromkeys(f.parentJoint for f in frames) if j]  # in our order
     columns = [10 * j + k for j in joints for k in range(10)]
     parameters = np.concatenate([inertia.toDynamicParameters() for inertia in model.inertias[1:]])
@@ -71,17 +72,14 @@ def test_the_regressor_follows_payload_and_gravity_but_not_armature(joints):
     assert_close(tau, robot.inverse_dynamics(q, v, a))
 
 
-@pytest.mark.parametrize(("name", "floating_base"), CASES[:3])
-def test_derivatives_under_wrenches(shared_robots, name, floating_base):
-    """Pinocchio holds a wrench constant in the link's axes, so its dynamics are differenced."""
-    robot, oracle = load_both(shared_robots, name, floating_base)
+def assert_derivatives(robot, dynamics, links):
+    """They are the differences of the inverse and forward dynamics that `dynamics` has."""
     qs, vs, xs = random_states(robot)
-    loads = np.random.default_rng(2).normal(size=(2, 3, 6))
-    wrenches = dict(zip(robot.link_names[-1::-4], loads, strict=False))
-    q, v, x, last = qs[-1], vs[-1], xs[-1], {link: w[-1] for link, w in wrenches.items()}
+    wrenches = dict(zip(links, np.random.default_rng(2).normal(size=(9, 3, 6)), strict=False))
+    q, v, x, last = qs[-1], vs[-1], xs[-1], {name: w[-1] for name, w in wrenches.items()}
     for ours, theirs in (
-        (robot.inverse_dynamics_derivatives, oracle.inverse_dynamics),
-        (robot.forward_dynamics_derivatives, oracle.forward_dynamics),
+        (robot.inverse_dynamics_derivatives, dynamics.inverse_dynamics),
+        (robot.forward_dynamics_derivatives, dynamics.forward_dynamics),
     ):
 
         def moved(step, theirs=theirs):
@@ -99,6 +97,34 @@ def test_derivatives_under_wrenches(shared_robots, name, floating_base):
             assert_close(one, expected, 1e-6)
             assert_close(batch[-1], one)
         assert not np.allclose(ours(q, v, x)[0], slopes[0], atol=1e-3)
+
+
+@pytest.mark.parametrize(("name", "floating_base"), CASES[:3])
+def test_derivatives_under_wrenches(shared_robots, name, floating_base):
+    """Pinocchio holds a wrench constant in the link's axes, so its dynamics are differenced."""
+    robot, oracle = load_both(shared_robots, name, floating_base)
+    assert_derivatives(robot, oracle, robot.link_names[-1::-4][:2])
+
+
+def test_derivatives_of_a_chain_that_is_computed_column_by_column(monkeypatch):
+    monkeypatch.setenv("ROBODYN_BACKEND", "python")  # which is built sooner
+    robot = rd.load(text := chain(*[""] * 26))
+    assert_derivatives(robot, Oracle(text, robot.joint_names), ["l26", "l7"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_derivatives_on_any_forest_of_any_joints(seed, monkeypatch):
+    monkeypatch.setenv("ROBODYN_BACKEND", "python")
+    random, parts = np.random.default_rng(seed), [link("l0")]
+    kinds = random.permutation(["revolute", "prismatic", "planar", "spherical", "floating"])
+    for k, kind in enumerate(["revolute", *kinds, "revolute"]):
+        xyz, rpy, axis = (" ".join(map(str, x)) for x in random.uniform(-1, 1, (3, 3)))
+        inside = f'<origin xyz="{xyz}" rpy="{rpy}"/><axis xyz="{axis}"/>'
+        inside += '<mimic joint="j0" multiplier="-0.7" offset="0.2"/>' * (k == 6 and seed % 2)
+        parent = f"l{random.integers(max(k - 2, 0), k + 1)}"
+        parts += [link(f"l{k + 1}"), joint(f"j{k}", parent, f"l{k + 1}", kind, inside)]
+    robot = rd.load(description(*parts)).with_armature({"j0": 0.3}).with_gravity([1, -2, -9])
+    assert_derivatives(robot, robot, robot.link_names)
 
 
 @pytest.mark.parametrize(("name", "floating_base"), CASES[::2])
@@ -186,7 +212,7 @@ def test_wrenches_in_any_order_and_on_every_link():
     random, oracle = np.random.default_rng(5), Oracle(text, robot.joint_names)
     q, v, a = random_state(robot, random)
     for links in ["l1", "l5"], ["l5", "l1"], ["l1", "l5"], robot.link_names:
-        wrenches = {link: random.normal(size=6) for link in links}
+        wrenches = {name: random.normal(size=6) for name in links}
         expected = oracle.inverse_dynamics(q, v, a, wrenches)
         assert_close(robot.inverse_dynamics(q, v, a, wrenches), expected)
     by_q = robot.inverse_dynamics_derivatives([q, q], v, a, wrenches)[0][1]
