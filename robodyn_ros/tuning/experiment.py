@@ -50,8 +50,18 @@ def measure(stand: Stand, progress: Callable[[str], None]) -> Measured:
         progress("Buzzing each joint until it yields.")
         experiment.probe()
         progress("Moving to and fro.")
-        experiment.loosen()
-        return experiment.sweep()
+        try:
+            experiment.loosen()
+            return experiment.sweep()
+        except RobodynError as error:
+            if "oscillates" not in str(error):
+                raise
+            halves = ", ".join(f"{0.5 * x:.2g}" for x in experiment.damping)
+            raise RobodynError(
+                f"{str(error).partition(', so ')[0]} with the gains of tuning, as it may with an "
+                f"encoder at the link: set gains.max_damping to [{halves}], reset the fault and "
+                "tune again"
+            ) from None
 
 
 def _require_possible(stand: Stand) -> None:
@@ -113,6 +123,7 @@ class _Experiment:
         self._own = 1.0 / np.linalg.inv(self._described).diagonal()  # that a joint feels alone
         self._stated = np.array(arm.model.armature, dtype=float)[at]
         self._lag = max(settings.delay + 0.5 * period, _LEAST_LAG)
+        self._most_damping = arm.per_joint("gains.max_damping", settings.gains.max_damping, np.inf)
         # Near a resonance the buzz finds too much inertia, so the first gains are capped.
         self._heaviest = _FIRST_DAMPING * self._effort / self._scale**2 * self._lag / _DAMPING
 
@@ -199,7 +210,8 @@ class _Experiment:
         return Measured(self._pose, self._period, self._band, slow, fast, self._travel)
 
     def _set_gains(self, inertia: Array) -> None:
-        lag, damping = self._lag, _DAMPING * inertia / self._lag
+        lag = self._lag
+        self.damping = damping = np.minimum(_DAMPING * inertia / lag, self._most_damping)
         # A light link bears a stiffer spring, which it needs against its friction.
         corner = np.maximum(damping / self._described.diagonal() / (2 * _LEAST_RATIO) ** 2, _CORNER)
         self._stiffness = damping * np.minimum(corner, 0.2 / lag)

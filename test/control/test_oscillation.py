@@ -115,3 +115,17 @@ def test_drives_that_ring_by_themselves_are_no_fault():
     rig = LocalRig({**PANDA, "armature": 0.1}, {"output": "drive_setpoints"}, drives)
     rig.push([0, 20, 0], 0.1)
     assert np.ptp(rig.advance(3.0).positions[1000:], axis=0).max() > 0.01 and rig.fault is None
+
+
+@pytest.mark.parametrize("after", [0.0, 0.013, 0.027, 0.04])
+def test_a_stop_of_a_shaking_arm_does_not_follow_the_swing(after):
+    gears = {"armature": [0.5, 0.1], "gears.stiffness": [8e3, 2e3], "gears.encoder": "link"}
+    gains = {"gains.stiffness": [500.0, 800.0], "gains.damping": 20.0}
+    rig = LocalRig({"urdf": "two_link"}, gains, gears | {"delay": 0.002})
+    start = rig.advance(0.1).positions[-1]
+    rig.push([5, 0, 5], 0.02)
+    assert any(rig.advance(0.001) and rig.fault for _ in range(2000))
+    rig.advance(after + 0.001)
+    rig.goal_manager.stop()
+    rig.advance(3.0)
+    assert np.abs(rig.status.rest - start).max() < 0.3

@@ -120,7 +120,8 @@ def _begin(c: Context) -> None:
         )
     measured = less(Stop.FROM_REFERENCE, kind)
     anchored = either(measured, _pushes(c) * either(*errors))
-    following = [either(x, 1.0 - anchored, equals(kind, Stop.SHAKING)) for x in following]
+    shaking = less(0.0, state.oscillation.cause)  # so the measured velocity leads nowhere
+    following = [either(x, 1.0 - anchored, shaking) for x in following]
     own = [
         less(_STILL, magnitude(x)) * clip(x, -joint.velocity, joint.velocity)
         for x, joint in zip(v, c.settings.joints, strict=True)

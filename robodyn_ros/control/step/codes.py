@@ -44,7 +44,6 @@ class Stop(IntEnum):
     NONE = 0
     FROM_REFERENCE = auto()  # unless the arm has left that
     FROM_MEASUREMENT = auto()
-    SHAKING = auto()  # from the measured position, at the reference's velocity
 
 
 class Ask(IntEnum):

@@ -98,7 +98,7 @@ def stop_for(c: Context, cause: Scalar, joint: Scalar = 0.0, value: Scalar = 0.0
     c.raise_fault(
         cause, joint, where(equals(cause, Cause.FORCE_TOO_HIGH), sqrt(dot(force, force)), value)
     )
-    c.stop(where(equals(cause, Cause.OSCILLATING), Stop.SHAKING, Stop.FROM_MEASUREMENT), cause)
+    c.stop(Stop.FROM_MEASUREMENT, cause)
     c.state.alarmed = 1.0
     await_rest(c)
 
