@@ -7,7 +7,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-WITHOUT_ROBOT = [page for page in PAGES if page.name != "franka.md"]  # test/franka runs that one
+# test/franka and test/ros run the other two.
+WITHOUT_ROBOT = [page for page in PAGES if page.name not in ("franka.md", "python.md")]
 
 
 def examples(page):

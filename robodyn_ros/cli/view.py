@@ -2,7 +2,7 @@
 
 import argparse
 import socket
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ..errors import ArgumentError
@@ -49,6 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _watch(arguments: argparse.Namespace) -> int:
     require_ros()
+    from ..ros.tools.handle import HandleGoals
     from ..ros.tools.watching import watch
     from ..ros.transport.configured import latched_description
     from ..ros.transport.running import Process, Stopped
@@ -57,7 +58,9 @@ def _watch(arguments: argparse.Namespace) -> int:
         node = process.create_listener("robodyn_view", arguments.namespace)
         description = None if arguments.urdf else latched_description(process, node, _DISCOVERY)
         viewer, topic = _serve(_arm(arguments, description), arguments), arguments.topic
-        watch(process, node, viewer, topic or "joint_states", interactive=arguments.interactive)
+        with closing(HandleGoals(node.get_namespace())) as goals:
+            on_pose = goals.reach if arguments.interactive else None
+            watch(process, node, viewer, topic or "joint_states", on_pose)
     return 0
 
 

@@ -77,7 +77,9 @@ class NativeCode:
         with jit.LOCK:
             if not self._batch[0]:
                 lanes = jit.host_lanes() if self._in_lanes else 1
-                self._in_rows = machine_code(self._program, lanes) if self._in_lanes else self._single
+                self._in_rows = (
+                    machine_code(self._program, lanes) if self._in_lanes else self._single
+                )
                 cost = self._operations * (self._program.columns or 1)
                 sharing = threads.pool().run, id(threads.wake), 1 + lanes * _THREAD // cost
                 code = runtime.batch_worker(lanes), self._in_rows.address("body")

@@ -11,7 +11,7 @@ from ..errors import ArgumentError
 from ..motion import Waypoints
 from ..motion.poses import matrix_of, pose_of
 from ..robot.values import finite, positive
-from .planning.goals import Goal, JointGoal, PoseGoal, WrenchGoal
+from .planning.goals import Goal, JointGoal, PathGoal, PoseGoal, WrenchGoal
 from .step.servo.records import Kind
 from .targets import Target
 
@@ -49,9 +49,14 @@ class Verbs(ABC):
         points = Waypoints(times, finite(positions, "positions", shape), *rates)
         self.send(JointGoal(self.joint_names, points))
 
-    def reach(self, pose: ArrayLike) -> None:
-        """Move the tool there: 4x4, or xyz and an xyzw quaternion."""
-        self.send(PoseGoal(_pose(as_floats(pose, "pose"))))
+    def reach(self, pose: ArrayLike, times: ArrayLike | None = None) -> None:
+        """Move the tool there: 4x4, or xyz and an xyzw quaternion.
+
+        With `times` in s from now, a Cartesian trajectory with a pose for each.
+        """
+        due = _times(times)
+        poses = _poses(pose, due)
+        self.send(PoseGoal(poses[0]) if due is None else PathGoal(Waypoints(due, poses)))
 
     def apply(self, wrench: ArrayLike) -> None:
         """What the tool shall apply, in the root's axes."""
@@ -70,11 +75,8 @@ class Verbs(ABC):
 
     def servo_pose(self, pose: ArrayLike, times: ArrayLike | None = None) -> None:
         """A target for the tool. With `times` in s from now, a chunk with a pose for each."""
-        due, given = _times(times), as_floats(pose, "pose")
-        if due is not None and (given.ndim < 2 or len(given) != len(due)):
-            raise ArgumentError(f"{len(due)} times need as many poses, not the shape {given.shape}")
-        poses = [*map(_pose, [given] if due is None else given)]
-        self.aim(Target(Kind.POSE, np.reshape(poses, (-1, 7)), due))
+        due = _times(times)
+        self.aim(Target(Kind.POSE, _poses(pose, due), due))
 
     def servo_twist(self, twist: ArrayLike) -> None:
         """Of the tool, in the root's axes, until the next target or servo.timeout."""
@@ -103,6 +105,14 @@ def _shaped(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Array:
 
 def _times(times: ArrayLike | None) -> Array | None:
     return None if times is None else finite(times, "times", (as_floats(times, "times").size,))
+
+
+def _poses(pose: ArrayLike, times: Array | None) -> Array:
+    """A row for each time, or else one row."""
+    given = as_floats(pose, "pose")
+    if times is not None and (given.ndim < 2 or len(given) != len(times)):
+        raise ArgumentError(f"{len(times)} times need as many poses, not the shape {given.shape}")
+    return np.reshape([*map(_pose, [given] if times is None else given)], (-1, 7))
 
 
 def _pose(given: Array) -> Array:

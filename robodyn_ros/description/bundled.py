@@ -20,6 +20,7 @@ BUNDLED: Mapping[str, BundledRobot] = MappingProxyType(
         ),
         "ur5e": BundledRobot("tool0", (0.0, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0.0)),
         "ur5e_gripper": BundledRobot("grasp", (0.0, -pi / 2, pi / 2, -pi / 2, -pi / 2, 0.0, 0.04)),
+        "two_arms": BundledRobot("left_tool", (0.0, 0.2, 1.5, 0.0, 1.2, 0.0) * 2),
         "two_link": BundledRobot("tool", (-pi / 4, pi / 2)),
         "four_bar": BundledRobot("coupler_end", (0.0, 0.0, 0.0)),
         "five_bar": BundledRobot("tool", (0.0, 0.0, 0.0, 0.0)),

@@ -116,6 +116,7 @@ def _gathered(path: Path, messages: Iterator[_Message], request: _Request) -> Lo
     asked = defaultdict[str, GoalMessages](GoalMessages)  # by the controller's namespace
     for count, (name, kind, arrival, raw) in enumerate(messages):
         namespace, _, own = name.partition(OWN)
+        own = own.removeprefix("client/")  # where the controller repeats rd.Client's goals
         if (kind in GOAL_KINDS and own) or (kind, own) == (STATE, "servo_joints"):
             with suppress(SerdeError):  # which leaves the states as good as they are
                 asked[namespace].add(own, kind, arrival * 1e-9, TYPES.deserialize_cdr(raw, kind))

@@ -136,6 +136,11 @@ class SimulatorSettings(RobotSettings):
     lockstep: bool = parameter(
         False, Flag(), "Wait for the answer to each state, so that the host's load has no effect."
     )
+    lockstep_controllers: int = parameter(
+        1,
+        Number(1, 16, whole=True),
+        "In lockstep, how many controllers must answer each state, such as one for each arm.",
+    )
     lockstep_timeout: float = parameter(
         5.0, Number(0.01, 3600), "In lockstep, brake after this long without an answer, in wall s."
     )

@@ -22,6 +22,7 @@ from robodyn_ros.control.targets import Target
 from robodyn_ros.description import urdf_text
 from robodyn_ros.ros.client.streaming import serialised
 from robodyn_ros.ros.tools.client import Client as Sandbox
+from robodyn_ros.ros.tools.handle import HandleGoals
 from robodyn_ros.ros.transport.targets import addressed
 
 HOME = np.array(HOME)
@@ -61,6 +62,31 @@ def test_it_moves_the_arm_and_knows_its_state(arm):
     assert arm.pose == pytest.approx(pose, abs=1e-3)
     pose[2, 3] += 0.05
     arm.reach(pose)
+    arm.wait()
+    assert arm.pose == pytest.approx(pose, abs=1e-3)
+
+
+def test_it_follows_timed_poses(arm):
+    first, corner = arm.pose, arm.pose
+    corner[0, 3] -= 0.05
+    arm.reach([corner, first], times=[0.5, 4.0])
+    while arm.moving and arm.pose[0, 3] > corner[0, 3] + 0.01:
+        assert arm.pose[1:3, 3] == pytest.approx(first[1:3, 3], abs=1e-3)  # on a straight line
+    assert arm.moving
+    arm.wait()
+    assert arm.pose == pytest.approx(first, abs=1e-3)
+    with pytest.raises(rd.ArgumentError, match="2 times need as many poses"):
+        arm.reach(first, times=[1.0, 2.0])
+
+
+def test_the_viewer_s_handle_prints_a_refusal_and_leaves_its_motion_running(arm, nodes, capsys):
+    pose, goals = arm.pose, HandleGoals("/")
+    pose[2, 3] += 0.05
+    with nodes.domain.entered():
+        goals.reach(np.array([5.0, 0, 0, 0, 0, 0, 1]))
+    assert "refused the pose" in capsys.readouterr().out
+    goals.reach(pose)
+    goals.close()
     arm.wait()
     assert arm.pose == pytest.approx(pose, abs=1e-3)
 

@@ -50,7 +50,10 @@ def test_excite_send_record_identify_and_plot(robodyn, tmp_path, capsys):
         first.send_signal(signal.SIGTERM)
         assert first.wait() == 0
 
-    log = read_log(closed)
+    log, sent = read_log(closed), read_log(motion).states
+    goal = log.goals.joints[arm.joint_names]
+    assert goal.values == pytest.approx(sent.position) and goal.offsets == pytest.approx(sent.times)
+    assert goal.stamps == pytest.approx(trace.times[0], abs=0.005)
     # By their stamps, since the simulator sends a state again if its answer is late.
     states, reference, commands = (
         x.at(arm.joint_names, trace.times) for x in (log.states, log.reference, log.commands)

@@ -62,26 +62,20 @@ def test_a_log_is_replayed_with_meshes_where_they_resolve(tmp_path):
 @needs("viser", "trimesh")
 def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
     arm = robodyn(controller={"collision.reaction": "stop"}, simulator={"rate": 250})
-    environment, topic = arm.client.domain.environment, "/robodyn_controller/target_pose"
-    with command("view", env=environment) as passive:
-        passive.stdout.readline()
-        with command("view", "--interactive", env=environment) as viewer:
-            url = viewer.stdout.readline().split()[-1]
-            while arm.node.count_publishers(topic) < 2:  # the fixture has one of its own
-                arm.advance(0.05)
-            assert arm.node.count_publishers(topic) == 2
-            passive.kill()
-            with page_at(url) as page:
-                shows(page, "joint mode, active")
-                x, y = grab_the_handle(page)
-                page.mouse.move(x - 15, y + 5, steps=2)
-                page.mouse.up()
-                arm.client.report("robodyn_controller", goals_accepted="1")
-                assert np.abs(arm.advance(1.0).positions[-1] - HOME).max() > 0.01
-                arm.push([30, 0, 0], 1.0)
-                arm.advance(0.3)
-                shows(page, "fault: a collision")
-                shows(page, "30.0 N")
+    environment = arm.client.domain.environment
+    with command("view", "--interactive", env=environment) as viewer:
+        url = viewer.stdout.readline().split()[-1]
+        with page_at(url) as page:
+            shows(page, "joint mode, active")
+            x, y = grab_the_handle(page)
+            page.mouse.move(x - 15, y + 5, steps=2)
+            page.mouse.up()
+            arm.client.report("robodyn_controller", goals_accepted="1")
+            assert np.abs(arm.advance(1.0).positions[-1] - HOME).max() > 0.01
+            arm.push([30, 0, 0], 1.0)
+            arm.advance(0.3)
+            shows(page, "fault: a collision")
+            shows(page, "30.0 N")
 
 
 @needs("viser", "trimesh")

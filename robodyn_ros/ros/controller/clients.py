@@ -3,6 +3,7 @@
 import json
 import traceback
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from inspect import isawaitable
 from itertools import count
 from typing import Any
@@ -11,10 +12,12 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 
 from ...control.mailbox import Request
 from ...control.planning.goal_manager import GoalManager
+from ...control.planning.goals import Goal, JointGoal, PathGoal
 from ...control.status import Status
 from ...control.step.codes import Ask
 from ...errors import ArgumentError, RobodynError, unknown_name
 from ..transport import calls, qos
+from ..transport.messages import GOAL_TOPICS, message_of
 
 
 class Clients:
@@ -30,6 +33,10 @@ class Clients:
         self._log, self._identity, self._goal_manager = node.get_logger(), identity, goal_manager
         self._verbs, self._numbers = {"report": lambda: None, **verbs}, count()
         self._reports = node.create_publisher(calls.REPORT, f"~/{calls.TOPIC}", qos.NEWEST)
+        self._echoes = {
+            goal: node.create_publisher(kind, f"~/client/{topic}", qos.QUEUED)
+            for goal, (topic, kind, _) in GOAL_TOPICS.items()
+        }
         node.create_service(
             calls.CALL, f"~/{calls.SERVICE}", self._serve, callback_group=ReentrantCallbackGroup()
         )
@@ -37,6 +44,15 @@ class Clients:
     def publish(self, status: Status) -> None:
         if self._reports.get_subscription_count():
             self._reports.publish(calls.REPORT(data=json.dumps(self._report(status))))
+
+    def is_recorded(self, goal: Goal) -> bool:
+        return bool(self._echoes[type(goal)].get_subscription_count())
+
+    def echo(self, goal: Goal, stamp: int) -> None:
+        """A recorder cannot see a call. `stamp` is when the goal was taken."""
+        if isinstance(goal, JointGoal | PathGoal):
+            goal = replace(goal, stamp=goal.stamp or stamp)
+        self._echoes[type(goal)].publish(message_of(goal))
 
     async def _serve(self, request: Any, response: Any) -> Any:
         value, response.result.successful = None, True

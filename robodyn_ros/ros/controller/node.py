@@ -242,7 +242,11 @@ class Controller(Configured[ControllerSettings]):
             self._health.refused(GOAL_TOPICS[type(goal)][0], error)
             raise
         self._health.accepted(goal_manager.take_warning())
-        return (now.epoch or 0) + goal_manager.request(Request(Ask.REPORT)).interruptions
+        status = goal_manager.request(Request(Ask.REPORT))
+        if self._clients.is_recorded(goal):
+            stamp = status.stamp * bool(status.stamps_advance)
+            await self._planning.run(self._clients.echo, goal, stamp)
+        return (now.epoch or 0) + status.interruptions
 
     def _describe(self) -> dict[str, object]:
         action = self.settings.gripper.action

@@ -45,7 +45,7 @@ class Simulator(Configured[SimulatorSettings]):
         self._plant = Plant(arm, settings)
         route = Route.of(node, settings.input, arm.commanded, settings.command_topics)
         self._commands = Receiver(node, route)
-        self._needed = len(route.topics)  # messages in one answer
+        self._needed = max(len(route.topics), settings.lockstep_controllers)  # in one answer
         self._open_topics(description)
         self.use_sim_time = False  # it makes its own time
         self.offer_parameters(arm.names)

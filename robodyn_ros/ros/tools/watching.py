@@ -1,30 +1,31 @@
-"""Feeds the viewer from the topics. It publishes only if it is made interactive."""
+"""Feeds the viewer from the topics. It publishes nothing."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, WrenchStamped
+from geometry_msgs.msg import WrenchStamped
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
-from ...control.planning.goals import PoseGoal
+from ...codegen import Array
 from ...logs.cdr import JointStateReader, read_wrench
 from ...viewer.replay import FRAME_PERIOD
 from ...viewer.viewer import Snapshot, Viewer
 from .. import CONTROLLER, full_name
 from ..transport import diagnostics, qos
-from ..transport.messages import message_of
 from ..transport.polling import Inbox
 from ..transport.running import Process, resolved
 
 _SILENCE = 2.0  # s after which the controller's last word is not shown as the present
 
 
-def watch(process: Process, node: Any, viewer: Viewer, topic: str, *, interactive: bool) -> None:
-    """Until a signal."""
+def watch(
+    process: Process, node: Any, viewer: Viewer, topic: str, on_pose: Callable[[Array], None] | None
+) -> None:
+    """Until a signal. With `on_pose`, the tool gets a handle."""
     joints = Inbox(
         node, JointState, [resolved(node, topic), f"{CONTROLLER}/reference"], qos.ANY_QUEUED
     )
@@ -50,14 +51,9 @@ def watch(process: Process, node: Any, viewer: Viewer, topic: str, *, interactiv
             now = now._replace(report={}, reference={}, force=None)
         if now.positions:
             viewer.show(now)
-            if interactive:
-                interactive = False
-                _offer_handle(node, viewer)
-
-
-def _offer_handle(node: Any, viewer: Viewer) -> None:
-    goals = node.create_publisher(PoseStamped, f"{CONTROLLER}/target_pose", qos.QUEUED)
-    viewer.add_handle(lambda pose: goals.publish(message_of(PoseGoal(pose))))
+            if on_pose:
+                viewer.add_handle(on_pose)
+                on_pose = None
 
 
 def _drained(inbox: Inbox, topic: int = 0) -> Iterator[bytes]:
