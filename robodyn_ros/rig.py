@@ -114,6 +114,11 @@ class LocalRig(Verbs):
         return self.arm.names
 
     @property
+    def parameters(self) -> Values:
+        """The controller's."""
+        return self._controller
+
+    @property
     def status(self) -> Status:
         return self.ask(Request(Ask.REPORT))
 

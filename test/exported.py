@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 import yaml
 
+import robodyn_ros as rd
 from robodyn_ros.cli.main import main
+from robodyn_ros.description import BUNDLED
 
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
 SANITIZED = ["-O0", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
@@ -81,3 +83,39 @@ class Program:
         self.process.stdin.flush()
         code, *efforts = np.frombuffer(self.process.stdout.read(8 * (1 + n)))
         return int(code), np.array(efforts)
+
+
+class Both:
+    """The program and rd.Controller, which get the same calls and must agree."""
+
+    def __init__(self, program, name, values):
+        self.program, self.controller = program, rd.Controller(name, values)
+        robot, home = rd.load(name), BUNDLED[name].home
+        self.simulator, self.tool = rd.Simulator(robot, home), robot.frame(BUNDLED[name].tool_frame)
+        self.time, self.code = 1.7e9, 0
+
+    def run(self, seconds, push=0.0, garble=lambda q, v: (q, v)):
+        for _ in range(round(1000 * seconds)):
+            self.time += 1e-3
+            q, v = garble(self.simulator.q, self.simulator.v)
+            wanted = self.controller.step(self.time, q, v)
+            self.code, efforts = self.program(Call.STEP, self.time, q, v)
+            assert np.abs(efforts - wanted).max() < 1e-9
+            self.simulator.step(wanted + push)
+        assert bool(self.code) == bool(self.controller.fault)
+
+    def servo_joints(self, q):
+        self.controller.servo_joints(q)
+        self.program(Call.SERVO_JOINTS, q=q)
+
+    def servo_pose(self, pose):
+        self.controller.servo_pose(pose)
+        self.program(Call.SERVO_POSE, six=pose)
+
+    def stop(self):
+        self.controller.stop()
+        self.program(Call.STOP)
+
+    def reset_fault(self):
+        self.controller.reset_fault()
+        self.program(Call.RESET_FAULT)

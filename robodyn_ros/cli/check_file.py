@@ -10,6 +10,7 @@ from ..description import Doubt, Examination, Kind
 from ..description.records import JointRecord
 from ..model import WORLD
 from ..robot.warnings import armature_warning
+from .check_cover import cover_lines, cover_report
 from .tables import print_sections, table
 
 
@@ -45,6 +46,7 @@ def file_report(found: Examination, doubts: dict[Kind, list[Doubt]]) -> dict[str
             for kind, group in doubts.items()
             for doubt in group
         ],
+        "cover": cover_report(model),
         # Apart from the doubts, which a program may expect to be empty for a sound file.
         "warnings": [armature_warning(found.armature)] if model.joint_names else [],
     }
@@ -66,7 +68,8 @@ def _joint_entry(joint: JointRecord, armature: float | None) -> dict[str, Any]:
 
 def print_file_report(report: dict[str, Any], doubts: dict[Kind, list[Doubt]]) -> None:
     warnings = (f"Warning: {words}" for words in report["warnings"])
-    print_sections(_summary(report), _tree(report), _joints(report), warnings, _doubts(doubts))
+    parts = _summary(report), _tree(report), _joints(report), cover_lines(report["cover"])
+    print_sections(*parts, warnings, _doubts(doubts))
 
 
 def _summary(report: dict[str, Any]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..demos import draw, guide, learn, pick_and_place, polish, teleop, track
+from ..demos import avoid, draw, guide, learn, pick_and_place, polish, teleop, track
 from ..demos.staging import stage
 from ..files import unused, write_new
 from ..parameters.simulator_settings import ENGINES
@@ -29,6 +29,7 @@ _DEMOS = {
     "guide": guide,
     "learn": learn,
     "teleop": teleop,
+    "avoid": avoid,
 }
 
 

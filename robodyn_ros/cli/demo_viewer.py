@@ -11,9 +11,10 @@ from pathlib import Path
 from select import select
 
 import numpy as np
+import yaml
 
 from ..errors import RobodynError
-from ..files import write_new
+from ..files import unused, write_new
 from ..logs.log import Series
 from ..logs.table import table_of
 from ..rig import LocalRig, Values
@@ -60,7 +61,12 @@ class DemoViewer:
         if rig.traces:
             times, q, v, tau, _ = map(np.concatenate, zip(*rig.traces, strict=True))
             write_new(path, table_of(Series(rig.arm.names, times, q, v, tau)))
-            self.watch(os.environ, str(path))
+            words = [str(path)]
+            if given := {k: x for k, x in rig.parameters.items() if k.startswith("clearance.")}:
+                text = yaml.safe_dump({"/**": {"ros__parameters": given}})
+                write_new(config := unused(path.with_suffix(".yaml")), text.encode())
+                words += "--config", str(config)
+            self.watch(os.environ, *words)
 
     def wait(self) -> None:
         if self._process:

@@ -1,6 +1,7 @@
 """`robodyn excite`"""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +17,23 @@ from ..logs.log import Series
 from ..logs.plotting import Curve, Panel, figure
 from ..logs.table import table_of
 from ..parameters.arm import Arm, described_arm
+from ..parameters.clearance import Clearance, room_of
 from ..parameters.declarations import parse
 from ..parameters.robot_settings import RobotSettings
+from ..robot.room import Room
 from ..ros import require_ros
-from .options import add_robot_options, number_between, robot_values
+from .options import (
+    add_config_option,
+    add_robot_options,
+    configured_clearance,
+    number_between,
+    robot_values,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--urdf", required=True, metavar="FILE", help="or a bundled robot")
+    parser.add_argument("--urdf", metavar="FILE", help="or a bundled robot; default: the config's")
+    add_config_option(parser, required=False)
     add_robot_options(parser)
     parser.add_argument(
         "--out", default="excitation.csv", metavar="FILE", help="default: %(default)s"
@@ -53,14 +63,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    clearance = configured_clearance(arguments)
+    if not arguments.urdf:
+        raise ArgumentError("name the robot's description, with --urdf or in --config")
     path, robot = Path(arguments.out), robot_values(arguments.urdf, arguments)
     plot = path.with_name(f"{path.stem}.png")
     require_new(path, plot, overwrite=arguments.force)
     arm = described_arm(parse(RobotSettings, robot))
     effort = effort_limits(arm, ControllerSettings(limits=Limits(effort=arguments.effort)))
-    start = _start(arm, robot, arguments)
+    start, room = _start(arm, robot, arguments), _room(arm, clearance, arguments)
     (times, q, v, a), condition = excitation(
-        arm, start, effort, arguments.seconds, arguments.speed, arguments.travel
+        arm, start, effort, arguments.seconds, arguments.speed, arguments.travel, room
     )
     whole = arm.whole(q)
     tau, tool = arm.torques(whole, v, a), arm.robot.frame(str(arm.tool)).pose(whole)[:, :3, 3]
@@ -84,9 +97,24 @@ def run(arguments: argparse.Namespace) -> int:
         f"{n} {x.min():.2f} to {x.max():.2f}" for n, x in zip("xyz", tool.T, strict=True)
     )
     print(f"Wrote {path} and {plot}. The fit's condition number is {condition:.0f}.")
-    print(f"It knows nothing of obstacles or of the arm's own body. The tool sweeps {box} m.")
+    if room:
+        known = ["itself"] * bool(room.layout.cover.pairs) + [*room.obstacles.names]
+        print(f"The arm keeps clear only of what it is told of: {', '.join(known) or 'nothing'}.")
+    else:
+        print("It knows nothing of obstacles or of the arm's own body: pass clearance in --config.")
+    print(f"The tool sweeps {box} m.")
     print(f"Preview: `robodyn view {path} --urdf {arguments.urdf}`; then `robodyn send {path}`.")
     return 0
+
+
+def _room(arm: Arm, clearance: Clearance, arguments: argparse.Namespace) -> Room | None:
+    """By --config, or else by the running controller. The tool has no work to touch here."""
+    if arguments.live and not arguments.config:
+        from ..ros.tools.clearance import running_clearance
+
+        tool, clearance = running_clearance(arguments.namespace) or ("", clearance)
+        arm = replace(arm, tool=tool or arm.tool)
+    return room_of(arm, replace(clearance, exempt_tool=False))
 
 
 def _start(arm: Arm, robot: dict[str, object], arguments: argparse.Namespace) -> Array:

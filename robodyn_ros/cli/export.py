@@ -9,8 +9,7 @@ from ..export.files import controller_files, plugin_files
 from ..files import require_new, write_new
 from ..parameters.arm import Arm, described_arm
 from ..parameters.declarations import parse
-from ..parameters.files import controller_values
-from .options import add_config_option, add_robot_options, config_files
+from .options import add_config_option, add_robot_options, config_files, configured
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    values: dict[str, object] = {}
-    for file in (configs := config_files(arguments)):
-        values |= controller_values(file, ControllerSettings)
-    given = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
-    values |= {name: value for name, value in given.items() if value}
-    values |= {"urdf": arguments.urdf, "robot_description": ""} if arguments.urdf else {}
+    values, configs = configured(arguments), config_files(arguments)
     settings, out = parse(ControllerSettings, values), Path(arguments.out).expanduser()
     if not (settings.urdf or settings.robot_description):
         raise ArgumentError("the parameters name no robot: pass its description with --urdf")

@@ -12,13 +12,16 @@ import numpy as np
 from ..control.settings import ControllerSettings
 from ..demos.staging import working_pose
 from ..description import examine
+from ..errors import RobodynError
 from ..files import write_new
 from ..parameters.arm import Arm, described_arm
+from ..parameters.clearance import Clearance, room_of
 from ..parameters.declarations import Declaration, declarations, is_set, parse
 from ..parameters.robot_settings import FORMAT_VERSION, RobotSettings
 from ..parameters.simulator_settings import SimulatorSettings
 from ..robot.warnings import armature_warning
 from ..ros import CONTROLLER, SIMULATOR
+from .init_clearance import first_clearance
 from .options import add_robot_options, anchored, robot_values
 
 _HEAD = """\
@@ -46,7 +49,16 @@ def run(arguments: argparse.Namespace) -> int:
     source = arguments.file
     values = anchored(robot_values(source, arguments))
     arm = described_arm(parse(RobotSettings, values))
-    start, effort = working_pose(arm)
+    try:
+        clearance = first_clearance(arm)
+        values |= {"clearance.self_collision": True, "clearance.planes": clearance.planes}
+        words = (
+            f"The arm keeps clear of itself and of a floor at z = {clearance.planes[2]:g} m: "
+            "correct clearance.planes for your cell."
+        )
+    except RobodynError as error:
+        clearance, words = Clearance(), f"Clearance is left off: {error}"
+    start, effort = working_pose(arm, room_of(arm, clearance))
     values |= {"format_version": FORMAT_VERSION, "joints": arm.names, "initial_positions": start}
     guessed = any(body.limits.effort == np.inf for body in arm.bodies)
     notes = {"limits.effort": _GUESS * guessed}
@@ -58,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     path = Path(arguments.out or re.sub(r"[^\w-]+", "_", _name(arm, source)) + ".yaml")
     write_new(path, text.encode(), overwrite=arguments.force)
     print(f"Wrote {path}. Try it: ros2 launch robodyn_ros sim.launch.py config:={path}")
+    print(words)
     if guessed:
         print("The file lacks effort limits, so limits.effort holds guesses: correct them.")
     if "armature" in values:

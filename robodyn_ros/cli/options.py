@@ -5,11 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..control.settings import ControllerSettings
 from ..description import BUNDLED, examine, load_model_from_text
 from ..errors import ArgumentError
 from ..parameters.arm import likely_tool, xacro_arguments
-from ..parameters.declarations import is_set
-from ..parameters.files import named_files
+from ..parameters.clearance import Clearance
+from ..parameters.declarations import is_set, parse
+from ..parameters.files import controller_values, named_files
 
 
 def add_robot_options(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +39,24 @@ def add_config_option(parser: argparse.ArgumentParser, *, required: bool) -> Non
 
 def config_files(arguments: argparse.Namespace) -> list[Path]:
     return [file for text in arguments.config for file in named_files(text)]
+
+
+def configured(arguments: argparse.Namespace) -> dict[str, object]:
+    """The controller's parameters from --config, where the robot's options win."""
+    values: dict[str, object] = {}
+    for file in config_files(arguments):
+        values |= controller_values(file, ControllerSettings)
+    given = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
+    values |= {name: value for name, value in given.items() if value}
+    return values | ({"urdf": arguments.urdf, "robot_description": ""} if arguments.urdf else {})
+
+
+def configured_clearance(arguments: argparse.Namespace) -> Clearance:
+    """From --config, which also gives the robot's options that were left out."""
+    settings = parse(ControllerSettings, configured(arguments))
+    arguments.urdf, arguments.tool_frame = settings.urdf, settings.tool_frame
+    arguments.xacro_arg = [*settings.xacro_args]
+    return settings.clearance
 
 
 def robot_values(source: str, arguments: argparse.Namespace) -> dict[str, object]:

@@ -13,7 +13,13 @@ from ..parameters.robot_settings import RobotSettings
 from ..ros import require_ros
 from ..viewer.replay import replay
 from ..viewer.viewer import Viewer, require_viewer
-from .options import add_log_options, logged_robot, number_between
+from .options import (
+    add_config_option,
+    add_log_options,
+    configured_clearance,
+    logged_robot,
+    number_between,
+)
 from .reporting import ProgressLine
 
 _DISCOVERY = 10.0  # s
@@ -22,6 +28,7 @@ _HOST, _PORT = "127.0.0.1", 8080
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_log_options(parser, nargs="?")
+    add_config_option(parser, required=False)
     parser.add_argument("--namespace", default="", help="the controller's, without a log")
     parser.add_argument("--host", default=_HOST, help="default: this machine alone")
     parser.add_argument(
@@ -34,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_viewer()
+    clearance = configured_clearance(arguments)
     if not arguments.log:
         return _watch(arguments)
     if arguments.interactive:
@@ -43,7 +51,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not len(log.states.of(arm.names).times):
         raise ArgumentError("the log has no whole state of this arm")
     with suppress(KeyboardInterrupt):
-        replay(_serve(arm, arguments), log)
+        viewer = _serve(arm, arguments)
+        viewer.show_clearance("", clearance)
+        replay(viewer, log)
     return 0
 
 

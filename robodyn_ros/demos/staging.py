@@ -12,6 +12,7 @@ from ..parameters.arm import Arm, described_arm
 from ..parameters.declarations import is_set, parse
 from ..parameters.robot_settings import RobotSettings
 from ..rig import Values
+from ..robot.room import Room
 
 _CANDIDATES = 400
 _LOAD = 0.7  # of the effort limits, where that can be had
@@ -53,16 +54,16 @@ def stage(robot: Values) -> Scene:
     return replace(scene, robot={name: x for name, x in robot.items() if is_set(x)})
 
 
-def working_pose(arm: Arm) -> tuple[Array, Array]:
+def working_pose(arm: Arm, room: Room | None) -> tuple[Array, Array]:
     """The start of the best move, and the effort limits, with guesses where there are none."""
     if arm.model.closures:
         start = arm.robot.assemble(arm.robot.neutral)[0][arm.q_indices]
         return start, _effort_limits(arm, start[None])
-    scene, _ = _search(arm, None)
+    scene, _ = _search(arm, None, room)
     return scene.start, scene.effort
 
 
-def _search(arm: Arm, home: Array | None) -> tuple[Scene, Array]:
+def _search(arm: Arm, home: Array | None, room: Room | None = None) -> tuple[Scene, Array]:
     """Of the moves that are light enough, the one that keeps farthest from a singularity."""
     random, n = np.random.default_rng(0), len(arm.names)
     lower, upper, reach = _ranges(arm)
@@ -82,6 +83,8 @@ def _search(arm: Arm, home: Array | None) -> tuple[Scene, Array]:
         J = arm.robot.frame(arm.require_tool("a demo")).jacobian(q)[..., arm.v_indices]
         clearance = np.linalg.svd(J, compute_uv=False)[:, -1].reshape(v.shape[:2]).min(axis=0)
         worst = loads.max(axis=1)
+        if room:  # a move that is not clear counts as too heavy
+            worst += (room.least(q)[:, 0].reshape(v.shape[:2]) < 0).any(axis=0)
         best = int(np.where(worst <= _LOAD, clearance, -worst).argmax())
         if worst[best] <= _LOAD:
             break

@@ -4,8 +4,12 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError
+from ..motion import Spline, Waypoints
+from ..motion.clear_path import PathCheck
 from ..motion.retiming import Trajectory
+from ..motion.waypoints import segments_through
 from ..parameters.arm import Arm
+from ..robot.room import Room
 from .regressor import Regressor
 
 PERIOD = 0.02  # s between points
@@ -19,19 +23,26 @@ _CHECKED = 400  # points at which a candidate is judged
 
 
 def excitation(
-    arm: Arm, start: Array, effort: Array, duration: float, speed: float, travel: float
+    arm: Arm,
+    start: Array,
+    effort: Array,
+    duration: float,
+    speed: float,
+    travel: float,
+    room: Room | None = None,
 ) -> tuple[Trajectory, float]:
     """From rest at `start` and back: the best of some sums of sines, and its condition number.
 
     `speed` is a share of the velocity limits. `travel` is in rad, and a quarter of it in m.
+    With `room`, the motion keeps those margins.
     """
     at, random = arm.q_indices, np.random.default_rng(0)
     lower, upper = arm.robot.lower[at], arm.robot.upper[at]
     unit = np.array([1.0 if body.joint.periodic else 0.25 for body in arm.bodies])
     clearance = _CLEARANCE * np.minimum(upper - lower, 4 * unit)
-    room = np.minimum(np.minimum(start - lower, upper - start) - clearance, travel * unit)
-    if room.min() <= 0:
-        name = arm.names[int(room.argmin())]
+    span = np.minimum(np.minimum(start - lower, upper - start) - clearance, travel * unit)
+    if span.min() <= 0:
+        name = arm.names[int(span.argmin())]
         raise ArgumentError(f"joint {name!r} starts too near a limit to move both ways")
     fastest = speed * np.minimum(arm.robot.velocity_limit[arm.v_indices], _FASTEST * unit)
     times = np.linspace(0.0, duration, round(duration / PERIOD) + 1)
@@ -39,17 +50,32 @@ def excitation(
     if (np.abs(arm.torques(arm.whole(start), rest, rest)) > 0.95 * _LOAD * effort).any():
         raise ArgumentError("the arm's own weight takes most of an effort limit in the start pose")
 
+    check, posture = room and PathCheck(arm, room), arm.whole(start)
+    if room and (least := room.least(posture))[0] < 0:
+        pair = " and ".join(room.names(least[1]) or ())
+        raise ArgumentError(f"{pair} are inside their clearance in the start pose: move them apart")
+
+    def is_clear(q: Array, v: Array, a: Array) -> bool:
+        if not check:
+            return True
+        segments = segments_through(Waypoints(times, q, v, a))[0]
+        return not check.breach(Spline.ending_at(times, segments, start), posture)
+
     candidates = []
     for _ in range(_CANDIDATES):
         shape = _sines(times, random, len(start))
         size = np.minimum(
-            room / np.abs(shape[0]).max(axis=0), fastest / np.abs(shape[1]).max(axis=0)
+            span / np.abs(shape[0]).max(axis=0), fastest / np.abs(shape[1]).max(axis=0)
         )
         for shrunk in 0.8 ** np.arange(30):
             q, v, a = shrunk * size * shape
             whole = arm.whole(start + q)
-            if (np.abs(arm.torques(whole, v, a)) <= _LOAD * effort).all():
+            if (np.abs(arm.torques(whole, v, a)) <= _LOAD * effort).all() and is_clear(
+                start + q, v, a
+            ):
                 break
+        else:
+            continue
         some = slice(None, None, 1 + len(times) // _CHECKED)
         Y = regressor(whole[some], v[some], a[some], np.sign(v[some])) * regressor.spread
         Y = (Y / (1e-3 * effort[:, None])).reshape(-1, Y.shape[-1])
@@ -58,6 +84,8 @@ def excitation(
         candidates.append(
             (np.log(information).sum(), motion, np.sqrt(information[-1] / information[0]))
         )
+    if not candidates:
+        raise ArgumentError("no motion about the start pose keeps the limits and the clearance")
     return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 

@@ -4,6 +4,7 @@ import io
 from collections import deque
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,8 @@ from ..errors import ArgumentError, missing_extra
 from ..logs.plotting import effort_unit
 from ..model import Body
 from ..parameters.arm import Arm
+from ..parameters.clearance import Clearance
+from .clearance import ClearanceView
 from .shapes import add_shapes, placed, skeleton
 
 _TRAIL = 600  # points
@@ -68,6 +71,7 @@ class Viewer:
             "State", "waiting for joint states", multiline=True, disabled=True
         )
         self._force = gui.add_text("Force", "", disabled=True)
+        self._clearance = ClearanceView(self.server, self._size)
         self._bars = {
             body.name: (gui.add_text(body.name, "", disabled=True), gui.add_progress_bar(0.0))
             for body in arm.bodies
@@ -81,6 +85,7 @@ class Viewer:
             for handle, pose in zip(self._bodies, poses, strict=True):
                 handle.position, handle.wxyz = placed(pose)
             self._show_reference(snapshot.reference)
+            self._clearance.show(self._q)
             self._show_trail(X[:3, 3])
             self._show_force(X[:3, 3], snapshot.force)
             for body in arm.bodies:
@@ -92,6 +97,10 @@ class Viewer:
             if limits := report.get("servo_limits"):
                 state += f"; limited by {limits}"
             self._state.value = f"fault: {report['fault']}" if report.get("fault") else state
+
+    def show_clearance(self, tool: str, given: Clearance) -> None:
+        """`tool` is the controller's, if it names one."""
+        self._clearance.configure(replace(self._arm, tool=tool or self._tool), given)
 
     def forget_trail(self) -> None:
         self._trail.clear()

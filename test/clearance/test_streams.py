@@ -86,8 +86,8 @@ def test_the_elbow_gives_way_and_the_tool_keeps_its_path():
 
 def test_a_stream_that_is_held_back_comes_to_rest_and_leaves_at_once():
     arm, scene = among({"planes": FLOOR})
-    flat = [*arm.home, 0, 2.3, 0, 1.5, 0, 1, 0]
-    run = arm.stream(lambda _: arm.controller.servo_joints(flat), 4.0, 30)
+    flat = [0, 1.7, 0, -1.5, 0, 1, 0]
+    run = arm.stream(lambda _: arm.controller.servo_joints(flat), 6.0, 30)
     assert MARGIN < scene.distance(run.references[-1]) < MARGIN + 0.003
     assert np.abs(rates(run.references[-500:])[0]).max() < 0.01
     arm.stream(lambda _: arm.controller.servo_joints(arm.home), 0.3, 30)

@@ -6,50 +6,15 @@ import subprocess
 
 import numpy as np
 import pytest
-from exported import BUILDS, STRICT, Call, Program, built, export
+from exported import BUILDS, STRICT, Both, Call, Program, built, export
 from motions import HOME
 
 import robodyn_ros as rd
 from robodyn_ros import scalar
 from robodyn_ros.codegen import c_source, trace
 from robodyn_ros.control.step.codes import Cause
-from robodyn_ros.description import BUNDLED
 
 pytestmark = pytest.mark.export
-
-
-class Both:
-    def __init__(self, program, name, values):
-        self.program, self.controller = program, rd.Controller(name, values)
-        robot, home = rd.load(name), BUNDLED[name].home
-        self.simulator, self.tool = rd.Simulator(robot, home), robot.frame(BUNDLED[name].tool_frame)
-        self.time, self.code = 1.7e9, 0
-
-    def run(self, seconds, push=0.0, garble=lambda q, v: (q, v)):
-        for _ in range(round(1000 * seconds)):
-            self.time += 1e-3
-            q, v = garble(self.simulator.q, self.simulator.v)
-            wanted = self.controller.step(self.time, q, v)
-            self.code, efforts = self.program(Call.STEP, self.time, q, v)
-            assert np.abs(efforts - wanted).max() < 1e-9
-            self.simulator.step(wanted + push)
-        assert bool(self.code) == bool(self.controller.fault)
-
-    def servo_joints(self, q):
-        self.controller.servo_joints(q)
-        self.program(Call.SERVO_JOINTS, q=q)
-
-    def servo_pose(self, pose):
-        self.controller.servo_pose(pose)
-        self.program(Call.SERVO_POSE, six=pose)
-
-    def stop(self):
-        self.controller.stop()
-        self.program(Call.STOP)
-
-    def reset_fault(self):
-        self.controller.reset_fault()
-        self.program(Call.RESET_FAULT)
 
 
 def exercise(both):

@@ -12,6 +12,8 @@ from ...control.setup import gain_warning
 from ...control.status import Status
 from ...control.targets import Tally
 from ...parameters.arm import Arm
+from ...parameters.clearance import LEAST_MARGIN, room_of
+from ...robot.nearest import Distances
 from ..transport.diagnostics import Diagnostics, level_and_message, loop_values
 
 _STARTUP = 2.0  # s in which the lack of states is not worth a word
@@ -38,6 +40,7 @@ class Health:
         self._warnings: dict[str, str] = {}
         self._troubled = -np.inf
         self._gains: tuple[object, str | None] = None, None
+        self._distances: Distances | None = None
         self._accepted = self._refused = self._states = 0
         self._target_warning: tuple[str, float] = "", -np.inf
         self._refusal: tuple[str, float] = "", -np.inf
@@ -77,6 +80,7 @@ class Health:
         found = self._warnings_of(status, settings)
         found["waiting"] = waiting if monotonic() - self._started > _STARTUP else None
         found["rival"] = rival
+        distances, found["clearance"] = self._clearance(status, settings)
         in_need = on_hardware and status.enabled and not settings.drive_feedback
         found["armature"] = _NO_ARMATURE if in_need and settings.armature is None else None
         warnings = {kind: words for kind, words in found.items() if words}
@@ -97,10 +101,29 @@ class Health:
             "targets_dropped": status.targets.dropped,
             "last_drop": status.targets.cause,
             **({"gripper": _gripper_words(status.gripper)} if status.gripper else {}),
+            **distances,
             "backend": self._arm.robot.backend,
             "loop_pid": self._loop_pid,
         }
         self._diagnostics.publish(*level_and_message(status, [*warnings.values()]), values)
+
+    def _clearance(
+        self, status: Status, settings: ControllerSettings
+    ) -> tuple[dict[str, object], str | None]:
+        """The values at the measured pose, and a warning."""
+        if not (room := room_of(self._arm, settings.clearance)) or not status.states:
+            return {}, None
+        if not self._distances or self._distances.room is not room:
+            self._distances = Distances(room)
+        own, outer = self._distances.nearest(q := np.array(status.posture))
+        least, (left, pair) = min(filter(None, (own, outer)), default=None), room.least(q)
+        values: dict[str, object] = {
+            "least_distance": least and least.distance,
+            "nearest_pair": least and least.names,
+            "obstacle_distance": outer and outer.distance,
+        }
+        inside = left < -LEAST_MARGIN and room.names(pair)
+        return values, f"{' and '.join(inside)} are inside their clearance" if inside else None
 
     def _log_changes(self, status: Status) -> None:
         last = self._last

@@ -11,6 +11,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
 from ...codegen import Array
+from ...errors import RobodynError
 from ...logs.cdr import JointStateReader, read_wrench
 from ...viewer.replay import FRAME_PERIOD
 from ...viewer.viewer import Snapshot, Viewer
@@ -18,6 +19,7 @@ from .. import CONTROLLER, full_name
 from ..transport import diagnostics, qos
 from ..transport.polling import Inbox
 from ..transport.running import Process, resolved
+from .clearance import changes
 
 _SILENCE = 2.0  # s after which the controller's last word is not shown as the present
 
@@ -33,8 +35,14 @@ def watch(
     reports = Inbox(node, DiagnosticArray, [diagnostics.TOPIC], qos.ANY_QUEUED)
     read, name = JointStateReader().read, full_name(node.get_namespace(), CONTROLLER)[1:]
     now, reported = Snapshot({}, {}, {}, None, {}), 0.0
+    clearances = changes(process, node)
     while not process.stopping:
         time.sleep(FRAME_PERIOD)
+        if clearance := next(clearances):
+            try:
+                viewer.show_clearance(*clearance)
+            except RobodynError as error:
+                print(f"The clearance is not drawn: {error}", flush=True)
         for state in filter(None, map(read, _drained(joints))):
             now.positions.update(zip(state.names, state.positions, strict=False))
             now.efforts.update(zip(state.names, state.efforts, strict=False))
