@@ -4,6 +4,7 @@ import contextlib
 import functools
 import platform
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -99,6 +100,9 @@ class MachineCode:
                 self._engine = _engine(write(0)[0], optimise)
             else:
                 self._engine = _engine("", optimise, _shared_code(source, write, parts, optimise))
+            # This keeps the engine out of any cycle. The collector would finalise the parts of one
+            # in any order, and LLVM crashes if the context goes before the engine.
+            weakref.finalize(self, self._engine.close).atexit = False
             self._engine.finalize_object()
 
     def address(self, function: str) -> int:
