@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a URDF or xacro file, or a bundled robot"
+        "file", nargs="?", metavar="FILE", help="a URDF, xacro or MJCF file, or a bundled robot"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, for scripts")
     parser.add_argument("--floating-base", action="store_true", help="let the base move freely")
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.live:
         return _run_live(arguments)
     if not arguments.file or arguments.config:
-        raise ArgumentError("name a URDF or xacro file, or pass --live for a running robot")
+        raise ArgumentError("name a URDF, xacro or MJCF file, or pass --live for a running robot")
     found = examine(
         arguments.file,
         floating_base=arguments.floating_base,

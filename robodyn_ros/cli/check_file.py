@@ -48,7 +48,7 @@ def file_report(found: Examination, doubts: dict[Kind, list[Doubt]]) -> dict[str
         ],
         "cover": cover_report(model),
         # Apart from the doubts, which a program may expect to be empty for a sound file.
-        "warnings": [armature_warning(found.armature)] if model.joint_names else [],
+        "warnings": [armature_warning(found)] if model.joint_names else [],
     }
 
 

@@ -36,7 +36,9 @@ _DEMOS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", default="track", choices=_DEMOS, help="default: track")
     parser.add_argument(
-        "--urdf", default="panda", help="a URDF or xacro file, or panda (default), ur5e or two_link"
+        "--urdf",
+        default="panda",
+        help="a URDF, xacro or MJCF file, or panda (default), ur5e or two_link",
     )
     add_robot_options(parser)
     parser.add_argument(

@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from textwrap import wrap
 
@@ -39,7 +40,9 @@ _LEFT_OUT = ("robot_description", "start_enabled", "run_until")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a URDF or xacro file, or a bundled robot")
+    parser.add_argument(
+        "file", metavar="FILE", help="a URDF, xacro or MJCF file, or a bundled robot"
+    )
     parser.add_argument("--out", metavar="FILE", help="default: the robot's name, with .yaml")
     parser.add_argument("--force", action="store_true", help="replace a file that exists")
     add_robot_options(parser)
@@ -62,10 +65,12 @@ def run(arguments: argparse.Namespace) -> int:
     values |= {"format_version": FORMAT_VERSION, "joints": arm.names, "initial_positions": start}
     guessed = any(body.limits.effort == np.inf for body in arm.bodies)
     notes = {"limits.effort": _GUESS * guessed}
-    rotors = examine(arm.description.encode()).armature
-    if rotors.keys() & arm.names:
+    found = examine(arm.description.encode())
+    rotors = {name: x for name, x in found.armature.items() if name in arm.names}
+    warning = armature_warning(replace(found, armature=rotors))
+    if rotors and not found.is_mjcf:  # an MJCF file's is the default
         values["armature"] = [float(f"{rotors.get(name, 0.0):.6g}") for name in arm.names]
-    notes["armature"] = _ROTORS if "armature" in values else f"NOTE: {armature_warning({})}"
+    notes["armature"] = _ROTORS if "armature" in values else f"NOTE: {warning}"
     text = _text(values | {"limits.effort": effort}, notes)
     path = Path(arguments.out or re.sub(r"[^\w-]+", "_", _name(arm, source)) + ".yaml")
     write_new(path, text.encode(), overwrite=arguments.force)
@@ -76,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
     if "armature" in values:
         print("The armature comes from the file's rotor inertias and gear ratios.")
     else:
-        print(f"Warning: {armature_warning({})}")
+        print(f"Warning: {warning}")
     return 0
 
 

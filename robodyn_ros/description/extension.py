@@ -2,6 +2,7 @@
 
 <from_mjcf version="1" gravity="0 0 -9.81">
   <armature joint="elbow" value="0.1"/>
+  <exclude link="hand" other="forearm"/>
   <ellipsoid link="hand" radii="0.1 0.2 0.3"> <origin/> </ellipsoid>
   <mesh link="hand" triangles="nine numbers for each"> <origin/> </mesh>
 </from_mjcf>
@@ -12,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import unknown_name
-from ..model import Model
+from ..model import Link, Model
 from ..model.shapes import Mesh, Primitive, Shape
 from ..spatial import Vector
 from .attributes import numbers, word
@@ -20,7 +21,7 @@ from .document import Element
 from .parts import read_origin
 
 TAG, FORMAT_VERSION = "from_mjcf", "1"
-_PARTS = "armature", "ellipsoid", "mesh"
+_PARTS = "armature", "exclude", "ellipsoid", "mesh"
 
 
 def stated_armature(robot: Element) -> dict[str, float]:
@@ -37,19 +38,27 @@ def with_extension(model: Model, robot: Element) -> Model:
     for group in robot.children(TAG):
         if word(group, "version").strip() != FORMAT_VERSION:
             raise group.error(f"this release reads version {FORMAT_VERSION} only")
-        shapes: dict[str, list[Shape]] = {link.name: [] for link in model.links}
+        links = {link.name: link for link in model.links}
         for element in group.children():
             if element.tag not in _PARTS:
                 raise element.error(unknown_name("element", element.tag, _PARTS))
-            if element.tag != "armature":
-                if (name := word(element, "link")) not in shapes:
-                    raise element.error(unknown_name("link", name, shapes))
-                shapes[name].append(_shape(element))
-        links = tuple(replace(x, shapes=(*x.shapes, *shapes[x.name])) for x in model.links)
-        model = replace(model, links=links, gravity=Vector(*numbers(group, "gravity", 3)))
+            if element.tag == "exclude":
+                link, other = (_link(element, end, links) for end in ("link", "other"))
+                links[link.name] = replace(link, excluded=link.excluded | {other.name})
+            elif element.tag != "armature":
+                link = _link(element, "link", links)
+                links[link.name] = replace(link, shapes=(*link.shapes, _shape(element)))
+        gravity = Vector(*numbers(group, "gravity", 3))
+        model = replace(model, links=tuple(links.values()), gravity=gravity)
         armature = stated_armature(robot)  # that of a locked joint goes unused
         model = model.with_armature([armature.get(body.name, 0.0) for body in model.owners])
     return model
+
+
+def _link(element: Element, attribute: str, links: dict[str, Link]) -> Link:
+    if (name := word(element, attribute)) not in links:
+        raise element.error(unknown_name("link", name, links))
+    return links[name]
 
 
 def _shape(element: Element) -> Shape:

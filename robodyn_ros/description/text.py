@@ -14,7 +14,8 @@ def read_file(path: Path) -> str:
         with path.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except IsADirectoryError:
-        found = sorted(p.name for kind in ("*.urdf", "*.xacro") for p in path.glob(kind))
+        found = sorted(p.name for kind in ("*.urdf", "*.xacro", "*.xml") for p in path.glob(kind))
+        found = [name for name in found if name != "package.xml"]
         hint = f". It holds {', '.join(found[:10])}" if found else ""
         raise DescriptionError(
             f"{path}: is a directory, not a URDF, xacro or MJCF file{hint}"

@@ -82,6 +82,8 @@ def tool_spheres_of(model: Model, spheres: object) -> ToolSpheres:
 
 def cover_of(model: Model, disabled: Pairs | None, tools: ToolSpheres = ()) -> Cover:
     """`disabled` holds the pairs not to check, and is None to check none."""
+    if disabled is not None:
+        disabled |= {frozenset((x.name, other)) for x in model.links for other in x.excluded}
     geometry = model.with_parameters([0.0] * len(model.parameters()))
     shapes = tuple(link.shapes for link in model.links)  # which models are not compared by
     parts, pairs, touching = _built(geometry, shapes, disabled, tools)

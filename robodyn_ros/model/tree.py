@@ -72,6 +72,7 @@ class Link:
     # Of the links that it carries, in its frame, with their joints at zero. No kernel reads it.
     beyond: Inertia = field(default=Inertia(), compare=False)
     shapes: tuple[Shape, ...] = field(default=(), compare=False)  # for collisions; likewise
+    excluded: frozenset[str] = field(default=frozenset(), compare=False)  # links it may overlap
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """From a node's parameters to an arm: a model, its tool, and the joints that are driven."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..codegen import Array
 from ..description import BUNDLED, load_model_from_text, urdf_text
 from ..dynamics.driven import Driven, passive_flags
-from ..errors import ArgumentError, ModelError
+from ..errors import ArgumentError, ModelError, RobodynWarning
 from ..kinematics.forward import body_poses, link_pose
 from ..kinematics.loops import closure_jacobian
 from ..model import Body, Model
@@ -25,7 +26,18 @@ from ..spatial import Matrix
 from .robot_settings import Friction, Payload, PerJoint, RobotSettings
 
 MAX_JOINTS = 64  # the control step holds their whole mass matrix
-_TOOL_WORDS = ("tcp", "tool", "end_effector", "ee_", "_ee", "grasp", "flange", "gripper", "foot")
+_TOOL_WORDS: tuple[str, ...] = (
+    "tcp",
+    "tool",
+    "end_effector",
+    "ee_",
+    "_ee",
+    "grasp",
+    "flange",
+    "gripper",
+    "foot",
+)
+_TOOL_WORDS += ("pinch", "attachment")  # as MuJoCo Menagerie names its sites
 
 
 def xacro_arguments(assignments: Iterable[str]) -> dict[str, str]:
@@ -210,11 +222,12 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
                 f"joint {body.name!r} is {body.joint.name}, and only revolute and prismatic joints "
                 "can be driven; name those in the parameter joints"
             )
+    _warn_of_other_gravity(settings, model)
     robot = Robot(CompiledModel(model)).with_gravity(settings.gravity)
-    armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, 0.0)
-    if gripper is not None:
-        k, given = model.v_indices[gripper][0], settings.gripper.armature
-        armature[k] = np.array(model.armature)[k] if given is None else given
+    stated = np.array(model.armature)
+    armature = Arm(robot, joints, tool).per_velocity("armature", settings.armature, stated)
+    if gripper is not None and settings.gripper.armature is not None:
+        armature[model.v_indices[gripper][0]] = settings.gripper.armature
     driven = None if settings.gripper.action else gripper
     arm = with_inertias(
         Arm(robot.with_armature(armature), joints, tool, description, driven), settings.inertias
@@ -222,6 +235,17 @@ def arm_of(settings: RobotSettings, description: str) -> Arm:
     if model.closures:
         _require_determined(arm)
     return arm
+
+
+def _warn_of_other_gravity(settings: RobotSettings, model: Model) -> None:
+    """An MJCF file's is not taken, since it may be off only to ease a simulation."""
+    stated = np.array([*model.gravity], dtype=float)
+    if settings.gravity == RobotSettings().gravity and not np.allclose(stated, settings.gravity):
+        words = (
+            f"the file's gravity {stated.tolist()} is not used, but the default "
+            f"{[*settings.gravity]}. If the file is right, set the parameter gravity to it"
+        )
+        warnings.warn(words, RobodynWarning, stacklevel=2)
 
 
 def gripper_joint(settings: RobotSettings, model: Model) -> int | None:

@@ -72,7 +72,7 @@ class RobotSettings:
     format_version: int = parameter(
         FORMAT_VERSION, Number(1, FORMAT_VERSION, whole=True), "The version of these parameters."
     )
-    urdf: str = parameter("", Text(), "A URDF or xacro file, or the name of a bundled robot.")
+    urdf: str = parameter("", Text(), "A URDF, xacro or MJCF file, or the name of a bundled robot.")
     robot_description: str = parameter(
         "", Text(), "URDF text. With neither, the latched topic robot_description is awaited."
     )
@@ -92,7 +92,10 @@ class RobotSettings:
         "In the root link's axes, in m/s². Change it for a wall or ceiling mount.",
     )
     armature: PerJoint = parameter(
-        None, NOT_NEGATIVE, "Rotor inertia as seen at the joint, in kg·m² or kg. A URDF has none."
+        None,
+        NOT_NEGATIVE,
+        "Rotor inertia as seen at the joint, in kg·m² or kg. Default: an MJCF file's; a URDF has "
+        "none.",
     )
     inertias: tuple[float, ...] = parameter(
         (),

@@ -1,7 +1,7 @@
 """What a description lacks or gets wrong for its dynamics, beyond what its text shows."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -23,18 +23,23 @@ def dynamic_doubts(found: Examination) -> list[Doubt]:
     return [*_singularity(found), *_overloads(found.model)]
 
 
-def armature_warning(in_file: Mapping[str, float]) -> str:
-    """For an arm whose parameters state no armature. `in_file` is what its description gives."""
+def armature_warning(found: Examination) -> str:
+    """For an arm whose parameters state no armature."""
     risk = (
         "Rotor inertia that is left out makes the control loop underdamped, and too much makes a "
         "wrist buzz."
     )
-    if not in_file:
+    if not found.armature:
         return (
             f"no armature is stated. {risk} Set the parameter armature to each rotor's inertia "
             "times its gear ratio squared, or measure it with `robodyn tune`."
         )
-    values = ", ".join(f"{joint} {value:.6g}" for joint, value in in_file.items())
+    if found.is_mjcf:
+        return (
+            "the armature is the file's, which may have been chosen to steady a simulation. "
+            f"{risk} On a real arm, measure it with `robodyn tune`."
+        )
+    values = ", ".join(f"{joint} {value:.6g}" for joint, value in found.armature.items())
     return (
         f"the file's rotor inertias count only once the parameter armature states them. {risk} "
         f"`robodyn init` writes them, times their gear ratios squared: {values}."

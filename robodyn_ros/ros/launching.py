@@ -24,7 +24,7 @@ Given = Mapping[str, str]  # launch arguments; an empty one is not set
 
 # The meaning of each argument that the launch files take.
 ARGUMENTS = {
-    "urdf": "A URDF or xacro file, or the name of a bundled robot",
+    "urdf": "A URDF, xacro or MJCF file, or the name of a bundled robot",
     "xacro_args": "For a xacro file, as 'name:=value other:=value'",
     "tool_frame": "The link that poses, wrenches and the payload refer to",
     "config": "Parameter files, or names of those in this package's config folder, with commas",

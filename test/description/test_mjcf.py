@@ -9,6 +9,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
+from motions import tracking_error
 from oracle import Oracle, assert_close, random_state
 
 import robodyn_ros as rd
@@ -19,7 +20,9 @@ from robodyn_ros.description.visuals import visuals_of
 from robodyn_ros.model.shapes import Mesh, MeshFile
 from robodyn_ros.parameters.arm import described_arm
 from robodyn_ros.parameters.declarations import parse
+from robodyn_ros.parameters.files import values_for
 from robodyn_ros.parameters.simulator_settings import SimulatorSettings
+from robodyn_ros.ros import CONTROLLER, SIMULATOR
 from robodyn_ros.simulation.plant import Plant
 
 mujoco = pytest.importorskip("mujoco")
@@ -432,7 +435,7 @@ def test_the_topic_carries_urdf_that_others_read():
 
 def test_the_controller_moves_mujocos_arm(tmp_path):
     (path := tmp_path / "arm.xml").write_text(GEARED)
-    parameters = {"tool_frame": "tip", "robot_adds_gravity": False, "armature": 0.1}
+    parameters = {"tool_frame": "tip", "robot_adds_gravity": False}
     controller, goal = rd.Controller(path, parameters), [0.3, -0.4, 0.5]
     data = mujoco.MjData(model := mujoco.MjModel.from_xml_path(str(path)))
     model.opt.timestep = 1e-3
@@ -443,6 +446,72 @@ def test_the_controller_moves_mujocos_arm(tmp_path):
         mujoco.mj_step(model, data)
     assert not controller.fault
     assert data.qpos == pytest.approx(goal, abs=1e-4)
+
+
+def configured(text, **values):
+    return described_arm(parse(SimulatorSettings, {"urdf": text, **values})).model
+
+
+def test_the_files_armature_is_the_default():
+    assert configured(GEARED).armature == [0.1] * 3
+    assert configured(GEARED, joints=["j1", "j2"], armature=[0.0, 0.3]).armature == [0.1, 0, 0.3]
+
+
+def test_the_nodes_say_that_they_do_not_take_the_files_gravity():
+    text = arm("", rest='<option gravity="0 0 0"/>')
+    with pytest.warns(rd.RobodynWarning, match=r"gravity \[0.0, 0.0, 0.0\] is not used"):
+        assert [*configured(text).gravity] == [0, 0, -9.81]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*gravity")
+        configured(GEARED)
+        assert [*configured(text, gravity=[0.0] * 3).gravity] == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "contact",
+    [
+        "",
+        '<exclude body1="b2" body2="b0"/>',
+        '<exclude body1="b0" body2="b2"/><pair geom1="g0" geom2="g2"/>',
+    ],
+)
+def test_a_scene_finds_mujocos_collisions(contact):
+    def rod(k, inside=""):
+        geom = f'<geom name="g{k}" type="capsule" fromto="0.07 0 0 0.3 0 0" size="0.02"/>'
+        return f'<body name="b{k}" pos="0.3 0 0"><joint axis="0 0 1"/>{geom}{inside}</body>'
+
+    text = mjcf(rod(0, rod(1, rod(2))), f"<contact>{contact}</contact>")
+    data = mujoco.MjData(model := mujoco.MjModel.from_xml_string(text))
+    poses, touches = np.random.default_rng(0).uniform(1.2, 2.3, (100, 3)), []
+    for data.qpos[:] in poses:
+        mujoco.mj_fwdPosition(model, data)
+        touches.append(data.ncon > 0)
+    assert any(touches) == ("pair" in contact or not contact)
+    for source in text, urdf_text(text):
+        assert (rd.Scene(rd.load(source)).distance(poses) < 0).tolist() == touches
+
+
+def test_meshes_of_an_attached_model_are_its_own(tmp_path):
+    def write(folder, inside, assets=""):
+        (folder / "assets").mkdir(parents=True)
+        (folder / "assets/base.obj").write_text(OBJ)
+        body = f'<body name="b"><joint/><geom type="mesh" mesh="base"/>{inside}</body>'
+        rest = f'<compiler meshdir="assets"/><asset><mesh file="base.obj"/>{assets}</asset>'
+        (folder / "robot.xml").write_text(mjcf(body, rest))
+
+    write(tmp_path / "hand", "")
+    hand = '<model name="hand" file="hand/robot.xml"/>'
+    write(tmp_path, '<attach model="hand" body="b" prefix="hand/"/>', hand)
+    model = load_model(tmp_path / "robot.xml")
+    for name, folder in ("b", tmp_path), ("hand/b", tmp_path / "hand"):
+        assert model.link(name).shapes[0].name == (folder / "assets/base.obj").as_uri()
+
+
+def test_mujocos_remarks_are_our_warnings():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        rd.load(arm("", rest='<compiler settotalmass="3"/>'))  # which MuJoCo 4 deprecates
+    assert {warning.category for warning in caught} == {rd.RobodynWarning}
 
 
 @pytest.mark.parametrize("engine", ["builtin", "mujoco"])
@@ -468,6 +537,25 @@ def test_robodyn_check(tmp_path, capsys):
     joint = report["joints"][0]
     assert (joint["name"], joint["effort"], joint["armature"]) == ("j0", 100, 0.1)
     assert {doubt["kind"] for doubt in report["doubts"]} == {"no_velocity_limit"}
+
+
+def test_the_nodes_run_on_the_file_from_robodyn_init(tmp_path, capsys, robodyn):
+    (path := tmp_path / "arm.xml").write_text(GEARED.replace("tip", "attachment_site"))
+    config = tmp_path / "arm.yaml"
+    assert main(["init", str(path), "--out", str(config)]) == 0
+    assert "the armature is the file's" in capsys.readouterr().out
+    controller, simulator = (values_for(f"/{node}", config) for node in (CONTROLLER, SIMULATOR))
+    rig = robodyn(urdf=str(path), controller=controller, simulator=simulator)
+    assert (rig.arm.tool, rig.arm.model.armature) == ("attachment_site", [0.1] * 3)
+    start = rig.advance(0.1).positions[-1]
+    assert tracking_error(rig, start, start + 0.1) < 1e-4 and rig.fault is None
+
+
+def test_a_directory_is_refused_with_the_files_to_choose_from(tmp_path):
+    for name in "arm.xml", "package.xml", "scene.xml":
+        (tmp_path / name).touch()
+    with pytest.raises(rd.DescriptionError, match=r"It holds arm\.xml, scene\.xml$"):
+        rd.load(tmp_path)
 
 
 def test_without_mujoco():

@@ -12,7 +12,7 @@ from .actuators import joint_drives
 from .compiling import compiled
 from .equalities import add_closures, joint_ties
 from .omissions import omissions
-from .shapes import add_shapes
+from .shapes import add_exclusions, add_shapes
 from .tree import add_tree
 from .writing import Writer
 
@@ -26,6 +26,7 @@ def converted(text: str, file: str, path: Path | None, doubts: list[Doubt]) -> E
     add_tree(writer, ties, drives)
     add_closures(writer, [writer.joints[j] for j, drive in drives.items() if drive.actuated])
     add_shapes(writer, found)
+    add_exclusions(writer)
     for element, name, detail in omissions(writer):
         writer.omit(element, name, detail)
     return writer.robot

@@ -1,6 +1,7 @@
 """Run MuJoCo's parser and compiler, with their errors and warnings as ours."""
 
 import threading
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,7 +41,8 @@ def compiled(text: str, file: str, path: Path | None, doubts: list[Doubt]) -> Co
     def note(words: str) -> None:
         doubts.append(Doubt(Kind.MUJOCO_MESSAGE, "file", file, " ".join(words.split())))
 
-    with _HANDLER:
+    with _HANDLER, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")  # newer versions give the compiler's remarks this way
         handler = mujoco.get_mju_user_warning()
         mujoco.set_mju_user_warning(note)  # or it writes a log into the working directory
         try:
@@ -50,6 +52,8 @@ def compiled(text: str, file: str, path: Path | None, doubts: list[Doubt]) -> Co
             raise DescriptionError(f"{file}: MuJoCo refuses it: {cause}") from None
         finally:
             mujoco.set_mju_user_warning(handler)
+            for each in caught:
+                note(str(each.message))
 
 
 def _compiled(parse: Callable[[], Any], folder: Path) -> Compiled:

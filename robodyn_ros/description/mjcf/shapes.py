@@ -1,4 +1,4 @@
-"""Geoms, as the <collision> and <visual> elements of the links."""
+"""Geoms, as the <collision> and <visual> elements of the links, and excluded pairs."""
 
 from typing import Any, NamedTuple
 
@@ -46,6 +46,19 @@ def add_shapes(writer: Writer, found: Compiled) -> None:
             writer.omit("geom", m.geom(k).name or f"#{k}", f"it is of the type {kind}")
             continue
         writer.add_origin(added, X)
+
+
+def add_exclusions(writer: Writer) -> None:
+    """Only the stated ones. Masks often switch off all of a robot's self-collision, for speed."""
+    m = writer.model
+    paired = {
+        frozenset(m.geom_bodyid[[a, b]]) for a, b in zip(m.pair_geom1, m.pair_geom2, strict=True)
+    }
+    for signature in m.exclude_signature.tolist():
+        bodies = divmod(signature, 1 << 16)
+        if frozenset(bodies) not in paired:  # MuJoCo checks a <pair> all the same
+            link, other = (writer.bodies[body] for body in bodies)
+            writer.add(writer.extension, "exclude", link=link, other=other)
 
 
 def _urdf_shapes(found: Compiled, k: int, kind: str, X: Transform) -> list[_Shape]:

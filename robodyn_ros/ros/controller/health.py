@@ -23,6 +23,10 @@ _NO_ARMATURE = (
     "no armature is stated, so the gains know nothing of the rotors, and a real wrist will be soft "
     "and swing: measure armature with `robodyn tune`"
 )
+_FILES_ARMATURE = (
+    "the armature is the MJCF file's, and a real wrist buzzes if that is too much: measure "
+    "armature with `robodyn tune`"
+)
 
 
 def _gripper_words(state: GripperState) -> str:
@@ -82,7 +86,9 @@ class Health:
         found["rival"] = rival
         distances, found["clearance"] = self._clearance(status, settings)
         in_need = on_hardware and status.enabled and not settings.drive_feedback
-        found["armature"] = _NO_ARMATURE if in_need and settings.armature is None else None
+        rotors = np.array(self._arm.model.armature)[self._arm.v_indices]
+        doubt = _FILES_ARMATURE if rotors.any() else _NO_ARMATURE
+        found["armature"] = doubt if in_need and settings.armature is None else None
         warnings = {kind: words for kind, words in found.items() if words}
         for kind in warnings.keys() - self._warnings.keys():
             self._log.warning(warnings[kind])

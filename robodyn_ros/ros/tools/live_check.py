@@ -57,7 +57,7 @@ def live_check(heard: Hearing) -> LiveCheck:
     arm, settings = heard.arm, heard.settings
     found = LiveCheck(heard.topic, heard.publishers, [JointFinding(name) for name in arm.names])
     if settings.armature is None:
-        found.warnings.append(armature_warning(examine(arm.description.encode()).armature))
+        found.warnings.append(armature_warning(examine(arm.description.encode())))
     if not heard.states:
         others = f" Joint states are on {', '.join(heard.other_topics)}; pass --topic."
         hint = others if heard.other_topics else " Is the driver up, in this ROS_DOMAIN_ID?"
