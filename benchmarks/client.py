@@ -15,7 +15,7 @@ from robodyn_ros.ros.transport import qos
 
 from .page import machine, report, table
 
-_PERIOD = 0.01  # s: the caches are as cold as in a user's loop
+_PERIODS = 0.0, 0.001, 0.01  # s. After a pause the caches are cold, and a call is far slower.
 _PANDA = {"urdf": "panda"}
 
 
@@ -44,8 +44,9 @@ def _calls(arm: rd.Client, sandbox: Sandbox) -> dict[str, Callable[[], object]]:
     }
 
 
-def _seconds(call: Callable[[], object]) -> float:
-    sleep(_PERIOD)
+def _seconds(call: Callable[[], object], period: float) -> float:
+    if period:
+        sleep(period)
     start = perf_counter()
     call()
     return perf_counter() - start
@@ -65,13 +66,19 @@ def main() -> None:
             # The loop takes the targets, but two busy nodes would leave the caller no core.
             sandbox.set_parameters("robodyn_simulator", {"run_until": 0.0})
             calls = _calls(arm, sandbox)
-            times = [[*map(_seconds, calls.values())] for _ in range(100 if quick else 500)]
-    medians, tails = 1e6 * np.percentile(times, [50, 99], axis=0)
+            times = [
+                [
+                    [[_seconds(call, x) for _ in range(20)] for x in _PERIODS]
+                    for call in calls.values()
+                ]
+                for _ in range(4 if quick else 25)
+            ]
+    medians = 1e6 * np.median(times, axis=(0, 3))
     rows = [
-        [label, f"{median:.0f}", f"{tail:.0f}", f"**{median / medians[0]:.2f}**"]
-        for label, median, tail in zip(calls, medians, tails, strict=True)
+        [label, *(f"{x:.0f}" for x in row), f"**{row[-1] / medians[0, -1]:.2f}**"]
+        for label, row in zip(calls, medians, strict=True)
     ]
-    head = ["The caller's time in µs", "Median", "99%", "Over rclpy"]
+    head = ["The caller's time in µs", "Without a pause", "At 1 kHz", "At 100 Hz", "Over rclpy"]
     report("client", f"{table(head, rows)}\n\n{machine('numpy')}", write=not quick)
 
 

@@ -1,6 +1,7 @@
 """What a stream may send, and its way into the step's memory. Only a malformed one is refused."""
 
 from dataclasses import dataclass
+from math import hypot
 from time import time
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..errors import ArgumentError, unknown_name
-from ..motion.poses import pose_of, require_quaternions
+from ..motion.poses import QUATERNION_SLACK, pose_of, require_quaternions
 from ..parameters.arm import Arm
 from ..spatial import rotation
 from .sensor import attachment
@@ -51,6 +52,20 @@ def require_rows(count: int) -> int:
     if not 0 < count <= MAX_ROWS:
         raise ArgumentError(f"a chunk has {count:,} points: send from 1 to {MAX_ROWS:,}")
     return count
+
+
+def plainly_sound(arm: Arm, target: Target) -> bool:
+    """Whether it is a usual single target, which `checked` would pass. This is far quicker."""
+    if target.times is not None or target.frame or len(target.values) != 1:
+        return False
+    (row,) = target.values.tolist()
+    if target.kind < Kind.POSE:
+        fits = target.names == arm.names and len(row) == len(arm.names)
+    else:
+        fits = bool(arm.tool) and not arm.model.closures
+    if target.kind is Kind.POSE:
+        fits = fits and abs(hypot(*row[3:]) - 1) < QUATERNION_SLACK
+    return fits and hypot(*row) < _LARGEST
 
 
 def checked(arm: Arm, target: Target, *, partial: bool = False) -> Target:

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from math import dist, hypot
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,13 +11,13 @@ from numpy.typing import ArrayLike
 from ..codegen import Array, as_floats
 from ..errors import ArgumentError
 from ..motion import Waypoints
-from ..motion.poses import matrix_of, pose_of
 from ..robot.values import finite, positive
+from ..spatial.rotation import quaternion_products
 from .planning.goals import Goal, JointGoal, PathGoal, PoseGoal, WrenchGoal
 from .step.servo.records import Kind
 from .targets import Target
 
-_POSE_SLACK = 0.01  # passes a rotation that was typed with three decimals
+_POSE_SLACK = 0.06  # passes a rotation that was typed with three decimals
 
 
 class Verbs(ABC):
@@ -110,9 +112,11 @@ def _times(times: ArrayLike | None) -> Array | None:
 def _poses(pose: ArrayLike, times: Array | None) -> Array:
     """A row for each time, or else one row."""
     given = as_floats(pose, "pose")
-    if times is not None and (given.ndim < 2 or len(given) != len(times)):
+    if times is None:
+        return _pose(given)[None]
+    if given.ndim < 2 or len(given) != len(times):
         raise ArgumentError(f"{len(times)} times need as many poses, not the shape {given.shape}")
-    return np.reshape([*map(_pose, [given] if times is None else given)], (-1, 7))
+    return np.reshape([*map(_pose, given)], (-1, 7))
 
 
 def _pose(given: Array) -> Array:
@@ -120,12 +124,16 @@ def _pose(given: Array) -> Array:
         raise ArgumentError(f"pose must be 4x4 or have 7 numbers, not {given.shape}")
     if given.ndim == 1:
         return given
-    turn = given.copy()
-    turn[:3, 3] = 0.0
-    pose = pose_of(finite(turn, "pose", (4, 4)))
-    if not np.abs(matrix_of(pose) - turn).max() < _POSE_SLACK:
+    # On floats, which takes a fifth of the time that NumPy does. Streams come this way.
+    *rows, last = given.tolist()
+    products = cast("list[list[float]]", quaternion_products([row[:3] for row in rows]))
+    largest = products[max(3, 0, 1, 2, key=lambda k: products[k][k])]
+    length = hypot(*largest)
+    x, y, z, w = q = [each / length for each in largest]
+    wanted = [(4 * a * x, 4 * a * y, 4 * a * z, 4 * a * w) for a in q]
+    if not hypot(*map(dist, products, wanted)) + 4 * dist(last, (0, 0, 0, 1)) < _POSE_SLACK:
+        finite(given[:, :3], "pose", (4, 3))
         raise ArgumentError(
             "the upper left 3x3 of pose must be a rotation, and its last row 0, 0, 0, 1"
         )
-    pose[:3] = given[:3, 3]
-    return pose
+    return np.array([rows[0][3], rows[1][3], rows[2][3], x, y, z, w])

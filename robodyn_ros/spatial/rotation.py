@@ -1,5 +1,7 @@
 """Rotations as matrices, xyzw quaternions and rotation vectors, without branches."""
 
+from collections.abc import Iterable
+
 from ..scalar import (
     Scalar,
     Scalars,
@@ -30,15 +32,20 @@ def matrix_of(quaternion: Scalars) -> Matrix:
     return Matrix.diagonal(1.0) + (U * quaternion[3] + U @ U) * (2.0 / dot(quaternion, quaternion))
 
 
-def quaternion_of(R: Matrix) -> list[Scalar]:
-    """Each row of 4 q q' is a multiple of q; the largest is exact to rounding (Shepperd 1978)."""
+def quaternion_products(R: Iterable[Iterable[Scalar]]) -> list[list[Scalar]]:
+    """The matrix 4 q q', from the rows of the rotation."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = R
-    rows = [
+    return [
         [1.0 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
         [xy + yx, 1.0 - xx + yy - zz, yz + zy, xz - zx],
         [xz + zx, yz + zy, 1.0 - xx - yy + zz, yx - xy],
         [zy - yz, xz - zx, yx - xy, 1.0 + xx + yy + zz],
     ]
+
+
+def quaternion_of(R: Matrix) -> list[Scalar]:
+    """Each row of 4 q q' is a multiple of q; the largest is exact to rounding (Shepperd 1978)."""
+    rows = quaternion_products(R)
     best, size = rows[3], rows[3][3]
     for i, row in enumerate(rows[:3]):
         best, size = where_each(less(size, row[i]), row, best), maximum(size, row[i])

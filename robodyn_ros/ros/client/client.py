@@ -14,7 +14,7 @@ from ...codegen import Array
 from ...control.gripper import GripperState, checked_grip
 from ...control.planning.goals import Goal, WrenchGoal
 from ...control.settings import ControllerSettings
-from ...control.targets import Target, checked
+from ...control.targets import Target, checked, plainly_sound
 from ...control.verbs import Verbs, require_goal, require_values
 from ...errors import ArgumentError, RobodynError
 from ...parameters.arm import Arm, arm_of, gripper_joint
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .sensing import Sensed
 
 _POLL = 0.005  # s
+_UNHEARD = 0.2  # s for which a stream does not look for a sign of life
 _SETTLING = 0.5  # s that `wait` gives the arm after its reference has come to rest
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/|$))*", re.ASCII)
 
@@ -188,8 +189,10 @@ class Client(Verbs):
             self._breaks = breaks
 
     def aim(self, target: Target) -> None:
-        self._connection.require_alive()
-        target, self._commanded, self._breaks = checked(self.arm, target), True, None
+        self._connection.require_alive(_UNHEARD)
+        if not plainly_sound(self.arm, target):
+            target = checked(self.arm, target)
+        self._commanded, self._breaks = True, None
         self._streamer.send(target)
 
     def grip(self, position: float, max_effort: float | None = None) -> None:

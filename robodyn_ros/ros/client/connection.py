@@ -78,8 +78,11 @@ class Connection:
             for number in numbers:
                 self._answers.pop(number, None)
 
-    def require_alive(self) -> None:
-        """It asks, and so may wait, only if the reports have stopped."""
+    def require_alive(self, enough: float = 0.0) -> None:
+        """It asks, and so may wait, only if the reports have stopped. A sign of life from the last
+        `enough` s will do."""
+        if monotonic() - self._heard < enough:
+            return
         with self._lock:
             self._take_report()
         if monotonic() - self._heard > _STALE:

@@ -34,7 +34,7 @@ class Streamer:
 
     def send(self, target: Target) -> None:
         if not self._last:
-            self._before, self._sent = self._connection.last_report.targets, 0
+            self._before, self._sent = self._connection.report().targets, 0
         self._last = serialised(target)
         self._publish(*self._last)
         self._sent += 1
@@ -65,7 +65,7 @@ class Streamer:
 
 def serialised(target: Target) -> tuple[str, bytes]:
     """The private topic, and the message in CDR. rclpy would take most of the caller's time."""
-    kind, values, count = target.kind, target.values.astype("<f8"), len(target.values)
+    kind, values, count = target.kind, target.values.astype("<f8", copy=False), len(target.values)
     names, width = target.names if kind < Kind.POSE else (), values.shape[1]
     if target.times is None:
         if kind >= Kind.POSE:
