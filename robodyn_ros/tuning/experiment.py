@@ -56,7 +56,7 @@ def measure(stand: Stand, progress: Callable[[str], None]) -> Measured:
         except RobodynError as error:
             if "oscillates" not in str(error):
                 raise
-            halves = ", ".join(f"{0.5 * x:.2g}" for x in experiment.damping)
+            halves = ", ".join(f"{float(f'{0.5 * x:.2g}'):g}" for x in experiment.damping)
             raise RobodynError(
                 f"{str(error).partition(', so ')[0]} with the gains of tuning, as it may with an "
                 f"encoder at the link: set gains.max_damping to [{halves}], reset the fault and "
@@ -187,9 +187,12 @@ class _Experiment:
         strokes = self._strokes(_FIRST_SHARE * self._unit, motions.SLOW, 2, size)
         first = response_of(strokes, self._period, self._band)
 
-        inertias = np.maximum(np.minimum(first.inertias, 2.0 * self._inertia), borne)
-        self._set_gains(inertias)
         links = self._own - self._stated
+        inertias = np.maximum(np.minimum(first.inertias, 2.0 * self._inertia), borne)
+        if first.at_link:  # where more damping would drive the resonance
+            self._inertia = inertias = first.whole_inertias - 0.5 * links
+        else:
+            self._set_gains(inertias)
         rotors = np.minimum(inertias, np.maximum(self._inertia, inertias) - 0.5 * links)
         self._mass = self._described + np.diag(np.maximum(rotors, 0.0) - self._stated)
 

@@ -51,10 +51,11 @@ class GearedModel:
 
 def fit(measured: Response, links: Links) -> GearedModel:
     """With the encoders on the side that explains it best."""
-    fits = [_Fit(measured, links, at_link) for at_link in (False, True)]
-    starts = [each.searched() for each in fits]
-    best = min((0, 1), key=lambda k: fits[k].cost(starts[k]) * (1 + 0.2 * k))
-    return fits[best].model(fits[best].refined(starts[best], 30))
+    motor, link = (_Fit(measured, links, at_link) for at_link in (False, True))
+    starts = [(motor, motor.searched(loose)) for loose in (True, False)]
+    starts.append((link, link.searched(loose=False)))  # a loose link would not answer at all
+    best, x = min(starts, key=lambda x: x[0].cost(x[1]) * (1.2 if x[0] is link else 1.0))
+    return best.model(best.refined(x, 30))
 
 
 class _Fit:
@@ -67,7 +68,7 @@ class _Fit:
         size = np.sqrt(np.abs(measured.values.diagonal(axis1=1, axis2=2)))
         self._spread = np.hypot(measured.errors, _LEAST_ERROR * size[:, :, None] * size[:, None])
         w = 2 * np.pi * measured.hertz
-        self._apparent = measured.inertias
+        self._apparent = measured.whole_inertias if at_link else measured.inertias
         one, rate = np.ones(len(self._own)), self._apparent
         low = [1e-3 * rate, 0.5 * w[0] * one, 0.005 * one, 1e-3 * rate]
         high = [1e2 * rate, _RIGID * w[-1] * one, 1.0 * one, 1e3 * rate]
@@ -91,12 +92,16 @@ class _Fit:
     def cost(self, x: Array) -> float:
         return float(np.log1p(self.misses(x) ** 2).sum())
 
-    def searched(self) -> Array:
+    def searched(self, loose: bool) -> Array:
         """A resonance is too sharp for a gradient to find, so each is tried along the band. It
-        starts from links that are loose, as they are inside the play of their gears. A rigid gear
-        is tried last, since it would take up the errors of the joints that are not yet fitted."""
+        may start from links that are loose, as they are inside the play of their gears. A rigid
+        gear is tried last, since it would take up the errors of the joints that are not yet fitted."""
         n, (low, high) = len(self._own), self._bounds
         rows = [self._apparent, np.exp(low[n : 2 * n]), np.full(n, 0.3), self._apparent]
+        if self._at_link:
+            rows[0] = np.maximum(self._apparent - self._own, 0.1 * self._apparent)
+        if not loose:
+            rows[1] = np.full(n, np.pi * self._measured.hertz[-1])
         x = np.append(np.log(rows), [3.0, 0.0, 0.1])
         for stiffest in high[n] - np.log([_RIGID, _RIGID, 3.0]):
             x = self._best_of(x, [-3], np.geomspace(0.3, high[-3], _TRIED)[:, None])

@@ -13,6 +13,7 @@ from .stand import Steps
 Complex: TypeAlias = NDArray[np.complex128]
 
 _BAND = 1.07  # the least ratio of a band's two ends
+_LEFT_BEHIND = 1.5
 _SHORTEST = 0.2  # s of a steady stroke
 _LONGEST_GAP = 0.02  # s without a step, beyond which a stroke is left out
 
@@ -25,9 +26,21 @@ class Response(NamedTuple):
     @property
     def inertias(self) -> Array:
         """That each motor feels at the top of the band: its rotor's, unless its gear is stiff."""
+        return self._felt(self.hertz > 0.5 * self.hertz[-1])
+
+    @property
+    def whole_inertias(self) -> Array:
+        """At the bottom of the band, where rotor and link move as one."""
+        return self._felt(self.hertz < 2.5 * self.hertz[0])
+
+    @property
+    def at_link(self) -> bool:
+        """Above its resonance a link is left behind, and so seems heavier than its whole joint."""
+        return bool((self.inertias > _LEFT_BEHIND * self.whole_inertias).any())
+
+    def _felt(self, rows: NDArray[np.bool_]) -> Array:
         size = np.abs(self.values.diagonal(axis1=1, axis2=2)) * (2 * np.pi * self.hertz[:, None])
-        inertias: Array = np.median(1.0 / size[self.hertz > 0.5 * self.hertz[-1]], axis=0)
-        return inertias
+        return np.asarray(np.median(1.0 / size[rows], axis=0))
 
 
 def steady_strokes(steps: Steps, period: float) -> list[Steps]:
