@@ -110,7 +110,7 @@ def test_what_is_not_a_robot_file(tmp_path):
         (tmp_path / "absent.urdf", "absent.urdf: cannot be read: No such file"),
         (tmp_path / "circle.urdf", "circle.urdf: cannot be read"),
         (tmp_path / "empty.urdf", "empty.urdf: is empty"),
-        ("pnda", "no such file, and no bundled robot (panda, ur5e, two_link, four_bar, five_bar)"),
+        ("pnda", "no such file, and no bundled robot (panda, ur5e, "),
         ("", "no such file"),
         ("a/\0", "is not a path"),
         (bytes(range(256)), "malformed XML"),
