@@ -4,7 +4,7 @@ import numpy as np
 
 from robodyn_ros.control.planning.goals import WrenchGoal
 from robodyn_ros.demos import polish
-from robodyn_ros.demos.steps import move, tool_poses
+from robodyn_ros.demos.steps import move
 from robodyn_ros.rig import LocalRig, Values
 
 from .page import report, table
@@ -20,16 +20,16 @@ def _ready(name: str, controller: Values, plant: Values) -> tuple[LocalRig, np.n
 
 def _polishing(name: str, plant: Values) -> list[str]:
     rig, home = _ready(name, {"mode": "hybrid"}, {"noise.force": 0.2, **plant})
-    plane, forces, path = polish.surface_under(start := tool_poses(rig, home)), [], []
+    plane, forces, path = polish.surface_under(start := rig.tool_poses(home)), [], []
     rig.alter({"contact.planes": plane})
     rig.send(WrenchGoal(np.array([0, 0, -polish.FORCE, 0, 0, 0])))
     for step in range(round(1e3 * (1.5 + polish.DURATION))):
         if step == 1500:
-            rig.send(polish.raster_from(start))
+            rig.reach(*polish.raster_from(start))
         path.append(rig.advance(0.001).positions[0])
         forces.append(rig.plant.engine.contact_forces()[rig.arm.tool] @ plane[3:])
     assert rig.fault is None
-    drawn = tool_poses(rig, np.array(path[1500:]))[:, :2, 3] - start[:2, 3]
+    drawn = rig.tool_poses(np.array(path[1500:]))[:, :2, 3] - start[:2, 3]
     error = np.linalg.norm(drawn - polish.raster(1e-3 * np.arange(1, len(drawn) + 1)), axis=1)
     miss = np.array(forces[1500:]) - polish.FORCE
     return [f"{np.sqrt(np.mean(miss**2)):.2f}", f"{max(forces):.1f}", f"{1e3 * error.max():.2f}"]
@@ -38,7 +38,7 @@ def _polishing(name: str, plant: Values) -> list[str]:
 def _deflection(name: str) -> str:
     rig, home = _ready(name, {"mode": "impedance"}, {})
     rig.push(force := np.array([6.0, -8.0, 5.0]), 10.0)
-    moved = tool_poses(rig, rig.advance(4.0).positions[-1]) - tool_poses(rig, home)
+    moved = rig.tool_poses(rig.advance(4.0).positions[-1]) - rig.tool_poses(home)
     return f"{100 * np.abs(moved[:3, 3] * 500 / force - 1).max():.1g}%"
 
 
@@ -46,7 +46,7 @@ def _null_space() -> str:
     rig, home = _ready("panda", {"mode": "impedance"}, {})
     rig.retune({"impedance.posture": home + np.array([1, 0, -1, 0, 0, 0, 0])})
     q = rig.advance(3.0).positions
-    moved = np.linalg.norm((tool_poses(rig, q) - tool_poses(rig, home))[:, :3, 3], axis=1)
+    moved = np.linalg.norm((rig.tool_poses(q) - rig.tool_poses(home))[:, :3, 3], axis=1)
     return f"{1e3 * moved.max():.2g} mm while its first joint turns by {np.ptp(q[:, 0]):.1f} rad"
 
 

@@ -1,12 +1,14 @@
 """A controller with its simulator, stepped in lockstep: what demos and tests drive."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .codegen import Array
+from .codegen import Array, as_floats
 from .control.gripper import GripperState
 from .control.host import Host
 from .control.mailbox import Request
@@ -52,36 +54,55 @@ class Trace(NamedTuple):
         return Trace(np.array(times), q, v, tau, wrenches)
 
 
-class Rig(Protocol):
-    """Time passes only in `advance`. A refusal raises ArgumentError."""
+class Rig(Verbs):
+    """The fixture's arm. Time passes only in `advance`, and a refusal raises ArgumentError."""
 
     arm: Arm
 
     @property
+    def joint_names(self) -> tuple[str, ...]:
+        return self.arm.names
+
+    def tool_poses(self, positions: ArrayLike) -> Array:
+        arm = self.arm
+        tool = arm.robot.frame(arm.require_tool("tool_poses"))
+        return tool.pose(arm.whole(as_floats(positions, "positions")))
+
+    @property
+    @abstractmethod
     def fault(self) -> str | None: ...
 
-    def send(self, goal: Goal) -> None: ...
+    @property
+    @abstractmethod
+    def gripper(self) -> GripperState | None: ...
 
-    def aim(self, target: Target) -> None: ...
+    @abstractmethod
+    def grip(self, position: float, max_effort: float | None = None) -> None: ...
 
+    @abstractmethod
     def advance(self, seconds: float) -> Trace: ...
 
+    @abstractmethod
     def retune(self, values: Values) -> None:
         """Change parameters of the controller."""
 
+    @abstractmethod
     def alter(self, values: Values) -> None:
         """Change parameters of the simulator."""
 
+    @abstractmethod
     def push(self, force: Sequence[float], duration: float) -> None:
         """On the simulated tool, in the root's axes."""
 
+    @abstractmethod
     def tare(self) -> None: ...
 
+    @abstractmethod
     def replay(self) -> float:
         """Of the last guided motion. Returns how long it takes."""
 
 
-class LocalRig(Verbs):
+class LocalRig(Rig):
     """In this process, without ROS. `robot` holds the parameters that both sides share."""
 
     def __init__(
@@ -108,10 +129,6 @@ class LocalRig(Verbs):
         self.now = 0.0  # the controller's steady clock
         self._columns = [self.plant.names.index(name) for name in self.arm.names]
         self._exchange()
-
-    @property
-    def joint_names(self) -> tuple[str, ...]:
-        return self.arm.names
 
     @property
     def parameters(self) -> Values:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from robodyn_ros.control.planning.goals import JointGoal
-from robodyn_ros.control.verbs import Verbs
 from robodyn_ros.description import BUNDLED
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.rig import LocalRig
@@ -14,15 +13,8 @@ SWEEP = np.array([1.0, 1.0, -1.0, 1.0, 1.0, 1.0, 1.0])  # stays inside the limit
 TOOLS = {"panda": "panda_link8", "ur5e": "tool0"}
 
 
-class LocalArm(LocalRig, Verbs):
+class LocalArm(LocalRig):
     """As the fixture's arm, and ten times as quick, for what needs no processes."""
-
-    @property
-    def joint_names(self):
-        return self.arm.names
-
-    def tool_poses(self, positions):
-        return self.arm.robot.frame(self.arm.tool).pose(self.arm.whole(np.asarray(positions)))
 
 
 def published(shared_robots, name):

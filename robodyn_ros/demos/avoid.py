@@ -3,16 +3,12 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.planning.goals import PoseGoal
-from ..control.step.servo.records import Kind
-from ..control.targets import Target
 from ..errors import ArgumentError
 from ..logs.plotting import Curve, Panel, figure
-from ..motion.poses import pose_of
 from ..parameters.clearance import MARGIN
 from ..robot.scene import Scene as Obstacles
 from .staging import Scene
-from .steps import Starter, advance, level_axes, say, tool_poses
+from .steps import Starter, advance, level_axes, say
 
 _PERIOD, _REST = 0.03, 1.0  # s
 _TIMES = 0.0, 1.5, 5.5, 7.0, 8.5  # s, of the corners of the hand's way
@@ -37,23 +33,25 @@ def run(start: Starter, scene: Scene) -> bytes:
     advance(rig, 0.1)
 
     def pose_at(offset: Array) -> Array:
-        return np.append(home[:3, 3] + offset @ axes, pose_of(home)[3:])
+        pose = home.copy()
+        pose[:3, 3] += offset @ axes
+        return pose
 
     say("A target pose in the table:")
     try:
-        rig.send(PoseGoal(pose_at(size * _WAY[1])))
+        rig.reach(pose_at(size * _WAY[1]))
     except ArgumentError as error:
         say(f"    refused: {error}")
     say("Streaming poses into the table, through a ball, and back:")
     sent = np.arange(0.0, _TIMES[-1] + _PERIOD, _PERIOD)
     wanted, stretches = size * np.array([np.interp(sent, _TIMES, x) for x in _WAY.T]).T, []
     for offset in wanted:
-        rig.aim(Target(Kind.POSE, pose_at(offset)[None]))
+        rig.servo_pose(pose_at(offset))
         stretches.append(rig.advance(_PERIOD).positions)
     q = np.vstack([*stretches, advance(rig, _REST).positions])
     times: Array = np.linspace(1e-3, 1e-3 * len(q), len(q))
     distances = 1e3 * world.distance(arm.whole(q))
-    target, tool = 1e3 * wanted, 1e3 * (tool_poses(rig, q)[:, :3, 3] - home[:3, 3]) @ axes.T
+    target, tool = 1e3 * wanted, 1e3 * (rig.tool_poses(q)[:, :3, 3] - home[:3, 3]) @ axes.T
     say(
         f"    the arm keeps {distances.min():.1f} mm from both, for a margin of {1e3 * MARGIN:g} mm"
     )

@@ -3,14 +3,12 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.planning.goals import PathGoal
 from ..errors import ArgumentError
 from ..logs.plotting import Curve, Panel, figure
-from ..motion import Spline, State, Waypoints
-from ..motion.poses import pose_of
+from ..motion import Spline, State
 from ..rig import Rig
 from .staging import Scene
-from .steps import Starter, advance, level_axes, say, tool_poses
+from .steps import Starter, advance, level_axes, say
 
 _DURATION = 8.0  # s
 _POINTS = 400
@@ -21,10 +19,11 @@ def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
     rig = start({}, {})
     advance(rig, 0.1)
-    plane, (radius, path) = level_axes(tool_poses(rig, scene.start)), _send_largest(rig, scene)
+    home = rig.tool_poses(scene.start)
+    plane, radius = level_axes(home), _send_largest(rig, scene)
     say(f"Drawing a flower {2e3 * radius:.0f} mm across, in {_DURATION:g} s.")
     times, positions, *_ = advance(rig, _DURATION + 0.3)
-    drawn = tool_poses(rig, positions)[:, :3, 3] - path.positions[-1, :3]
+    drawn = rig.tool_poses(positions)[:, :3, 3] - home[:3, 3]
     wanted = radius * _flower(times) @ plane
     error = 1e3 * np.linalg.norm(drawn - wanted, axis=1)
     say(f"    the drawn line is within {error.max():.2g} mm of the wanted one, at each moment")
@@ -48,19 +47,20 @@ def _flower(times: Array) -> Array:
     return points
 
 
-def _send_largest(rig: Rig, scene: Scene) -> tuple[float, Waypoints]:
-    times = np.linspace(0, _DURATION, _POINTS + 1)[1:]
+def _send_largest(rig: Rig, scene: Scene) -> float:
+    """Returns the radius."""
+    times, home = np.linspace(0, _DURATION, _POINTS + 1)[1:], rig.tool_poses(scene.start)
     for radius in _RADII:
-        poses = np.tile(pose_of(tool_poses(rig, scene.start)), (_POINTS, 1))
-        poses[:, :3] += radius * _flower(times) @ level_axes(tool_poses(rig, scene.start))
-        if len(rig.arm.names) < 6:
-            poses[:, 3:] = _possible_turns(rig, scene, poses[:, :3])
+        poses = np.tile(home, (_POINTS, 1, 1))
+        poses[:, :3, 3] += radius * _flower(times) @ level_axes(home)
+        if len(rig.joint_names) < 6:
+            poses[:, :3, :3] = _possible_turns(rig, scene, poses[:, :3, 3])
         try:
-            rig.send(PathGoal(path := Waypoints(times, poses)))
+            rig.reach(poses, times)
         except ArgumentError as error:
             refusal = error
         else:
-            return radius, path
+            return radius
     raise ArgumentError(f"this arm cannot draw here: {refusal}")
 
 
@@ -70,5 +70,5 @@ def _possible_turns(rig: Rig, scene: Scene, points: Array) -> Array:
     turns = []
     for point in points:
         q = tool.ik(point, q, 1e-10, restarts=False).q
-        turns.append(pose_of(tool.pose(q))[3:])
+        turns.append(tool.pose(q)[:3, :3])
     return np.array(turns)

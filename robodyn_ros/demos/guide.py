@@ -5,7 +5,7 @@ import numpy as np
 from ..codegen import Array
 from ..logs.plotting import Curve, Panel, figure
 from .staging import Scene
-from .steps import Starter, advance, bearable_force, freest_axes, say, tool_levers, tool_poses
+from .steps import Starter, advance, bearable_force, freest_axes, say, tool_levers
 
 _PUSH, _REST = 0.5, 1.5  # s
 
@@ -33,14 +33,14 @@ def run(start: Starter, scene: Scene) -> bytes:
     say("Going back, and replaying the smoothed motion.")
     replayed = advance(rig, round(rig.replay() + 0.2, 2)).positions
 
-    origin = tool_poses(rig, scene.start)[:3, 3]
-    led, own = (1e3 * (tool_poses(rig, q)[:, :3, 3] - origin) for q in (guided, replayed))
+    origin = rig.tool_poses(scene.start)[:3, 3]
+    led, own = (1e3 * (rig.tool_poses(q)[:, :3, 3] - origin) for q in (guided, replayed))
     apart = np.linalg.norm(led[::5, None] - own[::2], axis=2).min(axis=1).max()
     say(f"    the replay passes within {apart:.2g} mm of each guided point")
     axes, both = np.transpose([first, second]), np.vstack([guided, replayed])
     lines = [Curve("guided", *(led @ axes).T), Curve("back, and replayed", *(own @ axes).T)]
     times = np.linspace(-1e-3 * len(guided), 1e-3 * len(replayed), len(both))
-    joints = [Curve(name, times, q) for name, q in zip(rig.arm.names, both.T, strict=True)]
+    joints = [Curve(name, times, q) for name, q in zip(rig.joint_names, both.T, strict=True)]
     panels = [
         Panel("The tool's path", "mm", lines, outline=True),
         Panel("Guided until 0 s, and then on its own", "position (rad)", joints),

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..control.planning.goals import JointGoal
 from ..errors import RobodynError
 from ..identification import report
 from ..identification.excitation import excitation
@@ -19,11 +18,10 @@ from ..identification.seeds import IKSeeds
 from ..identification.training import train
 from ..logs.log import Series
 from ..logs.plotting import Curve, Panel, figure
-from ..motion import Waypoints
 from ..motion.retiming import Trajectory
 from ..rig import Rig, Trace, Values
 from .staging import Scene
-from .steps import Starter, advance, bearable_mass, move, say, tool_poses
+from .steps import Starter, advance, bearable_mass, move, say
 
 _EXCITATION = 25.0  # s
 _STOPS = 4
@@ -103,7 +101,7 @@ def _hidden(scene: Scene) -> Values:
 
 
 def _follow(rig: Rig, motion: Trajectory) -> Trace:
-    rig.send(JointGoal(rig.arm.names, Waypoints(*motion)[1:]))
+    rig.follow(*(rows[1:] for rows in motion))  # the first row is where the arm is
     return advance(rig, round(motion.times[-1] + 0.05, 2))
 
 
@@ -113,7 +111,7 @@ def _tour(rig: Rig, scene: Scene, file: Path) -> list[Panel]:
     say(f"3/3 Visiting {_STOPS} targets, retimed and verified with the learnt model.")
     around = np.random.default_rng(0).uniform(-0.5, 0.5, (_STOPS, len(arm.names)))
     low, high = (limits[arm.q_indices] for limits in (arm.robot.lower, arm.robot.upper))
-    targets = tool_poses(rig, np.clip(scene.start + around, low + 0.1, high - 0.1))[:, :3, 3]
+    targets = rig.tool_poses(np.clip(scene.start + around, low + 0.1, high - 0.1))[:, :3, 3]
     tool = arm.robot.frame(arm.require_tool("a demo"))
     seeds = IKSeeds(tool, arm.whole(scene.start), 0.8, position_only=True)
     rough = 1e3 * np.linalg.norm(tool.pose(seeds.seed(targets))[:, :3, 3] - targets, axis=1).max()
@@ -132,10 +130,10 @@ def _tour(rig: Rig, scene: Scene, file: Path) -> list[Panel]:
             [np.interp(traces[-1].times, motion.times, x, right=np.nan) for x in margins.torques.T]
         )
         here = goal
-    reached = tool_poses(rig, np.array([trace.positions[-1] for trace in traces[1:]]))[:, :3, 3]
+    reached = rig.tool_poses(np.array([trace.positions[-1] for trace in traces[1:]]))[:, :3, 3]
     miss = 1e3 * np.linalg.norm(reached - targets, axis=1).max()
     say(f"    refined and tracked, it arrives within {miss:.2g} mm")
-    path = 1e3 * tool_poses(rig, np.vstack([trace.positions for trace in traces]))[:, :2, 3]
+    path = 1e3 * rig.tool_poses(np.vstack([trace.positions for trace in traces]))[:, :2, 3]
     applied, expected = np.vstack([trace.efforts for trace in traces[1:]]), np.hstack(predicted).T
     k, times = (
         int(np.ptp(applied / scene.effort, axis=0).argmax()),

@@ -3,13 +3,10 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.planning.goals import PathGoal, WrenchGoal
 from ..errors import ArgumentError
 from ..logs.plotting import Curve, Panel, figure
-from ..motion import Waypoints
-from ..motion.poses import pose_of
 from .staging import Scene
-from .steps import Starter, advance, say, tool_poses
+from .steps import Starter, advance, say
 
 FORCE, SPEED = 15.0, 0.05  # N, m/s
 _GAP, _TILT = 0.003, np.radians(3.0)
@@ -24,19 +21,19 @@ _DOWN = np.array([0.0, 0.0, -1.0])
 def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
     rig = start({"mode": "hybrid", "wrench_timeout": 60.0}, {"noise.force": 0.2})
-    origin = tool_poses(rig, scene.start)
+    origin = rig.tool_poses(scene.start)
     advance(rig, 0.2)
-    if len(rig.arm.names) < 6:
+    if len(rig.joint_names) < 6:
         raise ArgumentError("polishing needs six joints or more, to hold the tool's angle")
     rig.alter({"contact.planes": surface_under(origin).tolist()})
     say(f"Approaching a surface that lies {1e3 * _GAP:g} mm too low, and is tilted by 3 degrees.")
-    rig.send(WrenchGoal(np.append(FORCE * _DOWN, np.zeros(3))))
+    rig.apply([*FORCE * _DOWN, 0, 0, 0])
     approach = advance(rig, _APPROACH)
     say(f"Polishing at {FORCE:g} N and {1e3 * SPEED:g} mm/s.")
-    rig.send(raster_from(origin))
+    rig.reach(*raster_from(origin))
     work = advance(rig, DURATION)
 
-    poses = tool_poses(rig, np.vstack([approach.positions, work.positions]))
+    poses = rig.tool_poses(np.vstack([approach.positions, work.positions]))
     felt = np.vstack([approach.wrenches, work.wrenches])[:, :3, None]
     force, first = (poses[:, :3, :3] @ felt)[..., 0] @ -_DOWN, len(approach.times)
     path, wanted = (poses[first:, :2, 3] - origin[:2, 3]), raster(work.times)
@@ -62,11 +59,12 @@ def surface_under(pose: Array) -> Array:
     return np.append(pose[:3, 3] + _GAP * _DOWN, [lean, lean, np.cos(_TILT)])
 
 
-def raster_from(pose: Array) -> PathGoal:
+def raster_from(pose: Array) -> tuple[Array, Array]:
+    """Poses and their times."""
     times = np.linspace(0.0, DURATION, round(100 * DURATION) + 1)[1:]
-    poses = np.tile(pose_of(pose), (len(times), 1))
-    poses[:, :2] += raster(times)
-    return PathGoal(Waypoints(times, poses))
+    poses = np.tile(pose, (len(times), 1, 1))
+    poses[:, :2, 3] += raster(times)
+    return poses, times
 
 
 def raster(times: Array) -> Array:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..codegen import Array
-from ..control.planning.goals import JointGoal
 from ..errors import RobodynError
-from ..motion import Spline, State, Waypoints
+from ..motion import Spline, State
 from ..rig import Rig, Trace, Values
 from .staging import Scene
 
@@ -31,14 +30,9 @@ def advance(rig: Rig, seconds: float) -> Trace:
 
 def move(rig: Rig, start: Array, goal: Array, duration: float) -> tuple[Array, Array, Array]:
     """Send a quintic and let the arm settle. Returns the times, the positions and the quintic."""
-    rest = np.zeros((1, len(goal)))
-    rig.send(JointGoal(rig.arm.names, Waypoints(np.array([duration]), goal[None], rest, rest)))
+    rig.move(goal, duration)
     times, positions, *_ = advance(rig, duration + _SETTLING)
     return times, positions, Spline.move(State.at_rest(start), goal, 0.0, duration).state(times).q
-
-
-def tool_poses(rig: Rig, positions: Array) -> Array:
-    return rig.arm.robot.frame(rig.arm.require_tool("a demo")).pose(rig.arm.whole(positions))
 
 
 def level_axes(pose: Array) -> Array:

@@ -3,12 +3,9 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.step.servo.records import Kind
-from ..control.targets import Target
 from ..logs.plotting import Curve, Panel, figure
-from ..motion.poses import pose_of
 from .staging import Scene
-from .steps import Starter, advance, level_axes, say, tool_poses
+from .steps import Starter, advance, level_axes, say
 
 _RATE, _JITTER = 30, 0.003  # Hz and s
 _LAP, _DROPOUT, _REACH, _REST = 2.5, (1.6, 1.85), 3.0, 1.0  # s
@@ -18,7 +15,7 @@ def run(start: Starter, scene: Scene) -> bytes:
     """Returns a PNG."""
     rig = start({}, {})
     advance(rig, 0.1)
-    home = tool_poses(rig, scene.start)
+    home = rig.tool_poses(scene.start)
     size = float(np.linalg.norm(home[:3, 3]))
     sampled = np.arange(round(_RATE * (_LAP + _REACH)) + 1) / _RATE
     sampled = sampled[(sampled < _DROPOUT[0]) | (sampled > _DROPOUT[1])]
@@ -26,12 +23,13 @@ def run(start: Starter, scene: Scene) -> bytes:
     arrivals = np.maximum(arrivals, 0.0)
     wanted, axes = _hand(sampled, home, size), level_axes(home)
     say(f"Streaming poses at {_RATE} Hz: a circle with a dropout, then out of reach and back.")
-    stretches = []
+    pose, stretches = home.copy(), []
     for place, wait in zip(wanted, np.diff(arrivals, append=arrivals[-1] + _REST), strict=True):
-        rig.aim(Target(Kind.POSE, np.append(place, pose_of(home)[3:])[None]))
+        pose[:3, 3] = place
+        rig.servo_pose(pose)
         stretches.append(rig.advance(wait).positions)
     q = np.vstack([*stretches, advance(rig, 0.01).positions])
-    times, places = arrivals[0] + 1e-3 * np.arange(1, len(q) + 1), tool_poses(rig, q)[:, :3, 3]
+    times, places = arrivals[0] + 1e-3 * np.arange(1, len(q) + 1), rig.tool_poses(q)[:, :3, 3]
 
     steady, lags = (times > 0.6) & (times < _DROPOUT[0]), 1e-3 * np.arange(200)
     misses = [

@@ -3,12 +3,10 @@
 import numpy as np
 
 from ..codegen import Array
-from ..control.planning.goals import PoseGoal, WrenchGoal
 from ..logs.plotting import Curve, Panel, figure
-from ..motion.poses import pose_of
 from ..rig import Rig
 from .staging import Scene
-from .steps import Starter, advance, bearable_force, freest_axes, move, say, tool_poses
+from .steps import Starter, advance, bearable_force, freest_axes, move, say
 
 _PUSH = 0.4  # s, which is within the controller's wrench_timeout
 
@@ -32,7 +30,7 @@ def _trajectory(rig: Rig, scene: Scene) -> list[Panel]:
     _, _, unfed = _move(rig, scene.start, scene.goal, scene.duration)
     rig.retune({"feedforward": True})
     say(f"    worst tracking error without feedforward: {1e3 * unfed.max():.3g} mrad")
-    joints = [Curve(name, times, q) for name, q in zip(rig.arm.names, positions.T, strict=True)]
+    joints = [Curve(name, times, q) for name, q in zip(rig.joint_names, positions.T, strict=True)]
     errors = [
         Curve("gravity and feedback alone", times, 1e3 * unfed),
         Curve("with RNEA feedforward", times, 1e3 * fed),
@@ -50,18 +48,18 @@ def _move(rig: Rig, start: Array, goal: Array, duration: float) -> tuple[Array, 
 
 
 def _pose(rig: Rig, scene: Scene) -> Panel:
-    target, here = tool_poses(rig, np.array([0.6 * scene.goal + 0.4 * scene.start, scene.goal]))
+    target, here = rig.tool_poses(np.array([0.6 * scene.goal + 0.4 * scene.start, scene.goal]))
     say(f"2/3 A target pose, {1e3 * np.linalg.norm(target[:3, 3] - here[:3, 3]):.0f} mm away.")
-    rig.send(PoseGoal(pose_of(target)))
+    rig.reach(target)
     times, positions, *_ = advance(rig, 2 * scene.duration)
-    distance = 1e3 * np.linalg.norm(tool_poses(rig, positions)[:, :3, 3] - target[:3, 3], axis=1)
+    distance = 1e3 * np.linalg.norm(rig.tool_poses(positions)[:, :3, 3] - target[:3, 3], axis=1)
     say(f"    the tool ends {distance[-1]:.2g} mm from it")
     return Panel("A target pose", "distance (mm)", [Curve("tool to target", times, distance)])
 
 
 def _wrench(rig: Rig, scene: Scene) -> Panel:
     q = advance(rig, 0.01).positions[-1]
-    axis, origin = np.eye(3)[freest_axes(scene, q)[0]], tool_poses(rig, q)[:3, 3]
+    axis, origin = np.eye(3)[freest_axes(scene, q)[0]], rig.tool_poses(q)[:3, 3]
     force = bearable_force(scene, q, axis, 10.0) * axis
     push = f"{force.sum():g} N along {'xyz'[int(force.argmax())]}"
     say(f"3/3 A wrench: the tool is pushed with {push} for {_PUSH:g} s.")
@@ -69,12 +67,12 @@ def _wrench(rig: Rig, scene: Scene) -> Panel:
     for label, resisting in (("feedback alone", False), ("an opposite target wrench", True)):
         rig.push(force.tolist(), _PUSH)
         if resisting:
-            rig.send(WrenchGoal(np.append(-force, np.zeros(3))))
+            rig.apply([*-force, 0, 0, 0])
         times, positions, *_ = advance(rig, _PUSH)
-        yielded = 1e3 * np.linalg.norm(tool_poses(rig, positions)[:, :3, 3] - origin, axis=1)
+        yielded = 1e3 * np.linalg.norm(rig.tool_poses(positions)[:, :3, 3] - origin, axis=1)
         say(f"    it yields {yielded.max():.2g} mm with {label}")
         curves.append(Curve(label, times, yielded))
         if resisting:
-            rig.send(WrenchGoal(np.zeros(6)))
+            rig.apply(np.zeros(6))
         advance(rig, 1.5)
     return Panel(f"A push on the tool, of {push}", "deflection (mm)", curves)

@@ -3,21 +3,19 @@
 import os
 from typing import Any
 
-from numpy.typing import ArrayLike
-
-from ..codegen import Array, as_floats
-from ..control.verbs import Verbs
+from ..control.planning.goals import Goal
 from ..rig import Values
 from ..ros.tools.client import Client
 from ..ros.tools.rig import RosRig
+from ..ros.transport.messages import message_of
 
 
-class SimulatedArm(RosRig, Verbs):
+class SimulatedArm(RosRig):
     """A goal returns once the controller has taken it, and raises ArgumentError if it refuses."""
 
-    @property
-    def joint_names(self) -> tuple[str, ...]:
-        return self.arm.names
+    def send(self, goal: Goal) -> None:
+        """On its topic, as a user's nodes send it."""
+        self.publish(message_of(goal))
 
     @property
     def node(self) -> Any:
@@ -37,11 +35,6 @@ class SimulatedArm(RosRig, Verbs):
 
     def reset_fault(self) -> None:
         self._trigger(f"{self._controller}/reset_fault")
-
-    def tool_poses(self, positions: ArrayLike) -> Array:
-        arm = self.arm
-        tool = arm.robot.frame(arm.require_tool("tool_poses"))
-        return tool.pose(arm.whole(as_floats(positions, "positions")))
 
 
 class Stand:

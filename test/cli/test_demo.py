@@ -6,6 +6,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from extras import needs
 
@@ -55,10 +56,14 @@ def test_teleoperation_returns_from_beyond_the_reach(without_ros, tmp_path, caps
     assert miss < 0.1 and (lag <= 50 or name == "two_link")  # which cannot leave its plane
 
 
-def test_a_known_payload_is_carried_far_better(without_ros, tmp_path, capsys):
-    assert main(["demo", "pick-and-place", "--out", str(tmp_path)]) == 0
-    known, unknown = map(float, re.findall(r"carry: (\S+) mm", capsys.readouterr().out))
+@pytest.mark.parametrize("name", ["panda", "ur5e_gripper"])  # without fingers, and with its own
+def test_a_gripped_payload_is_carried_far_better_if_known(without_ros, tmp_path, capsys, name):
+    assert main(["demo", "pick-and-place", "--urdf", name, "--out", str(tmp_path)]) == 0
+    output = capsys.readouterr().out
+    known, unknown = map(float, re.findall(r"carry: (\S+) mm", output))
     assert 30 * known < unknown
+    grasps = np.array(re.findall(r"stalls at (\S+) m, with (\S+) N", output), float)
+    assert grasps == pytest.approx(np.array([[0.02, 20]] * 2), rel=0.02)
 
 
 def test_an_earlier_plot_is_kept(without_ros, tmp_path):

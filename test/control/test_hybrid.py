@@ -22,7 +22,7 @@ def test_polishing(name, stiffness, sensor, delay):
     rig.alter({"contact.planes": polish.surface_under(start), "contact.stiffness": stiffness})
     press(rig, 15)
     approach = rig.advance(1.5)
-    rig.send(polish.raster_from(start))
+    rig.reach(*polish.raster_from(start))
     work = rig.advance(polish.DURATION)
 
     force, path = stiffness * depths(rig, work.positions), points(rig, work.positions)[:, :2]

@@ -82,7 +82,7 @@ def test_a_force_is_regulated_against_the_contact_of_mujoco(name):
     floor(rig, 0.003, 3)
     press(rig, 15)
     rig.advance(1.5)
-    rig.send(polish.raster_from(start))
+    rig.reach(*polish.raster_from(start))
     forces = [
         rig.advance(0.002) and rig.plant.engine.contact_forces()[rig.arm.tool][2]
         for _ in range(3000)

@@ -15,17 +15,18 @@ from ...control.gripper import GripperState, checked_grip
 from ...control.planning.goals import Goal
 from ...control.settings import ControllerSettings
 from ...control.targets import Target
+from ...control.verbs import require_goal
 from ...errors import ArgumentError
 from ...logs.cdr import JointStateReader, Reading, read_wrench
 from ...parameters.arm import described_arm
 from ...parameters.declarations import parse
 from ...parameters.simulator_settings import SimulatorSettings
-from ...rig import SIMULATED, Trace, Values
+from ...rig import SIMULATED, Rig, Trace, Values
 from ...simulation.plant import Measurement
 from .. import CONTROLLER, SIMULATOR, full_name
 from ..client.connection import Connection
 from ..transport import qos
-from ..transport.messages import GOAL_TOPICS, message_of
+from ..transport.messages import GOAL_TOPICS
 from ..transport.polling import Inbox
 from ..transport.targets import TARGET_TOPICS, addressed
 from .client import Client
@@ -52,8 +53,8 @@ def _fit(offer: Any, wish: Any) -> bool:
     return bool(offer.topic_type == wish.topic_type and verdict != QoSCompatibility.ERROR)
 
 
-class RosRig:
-    """A `Rig`. The processes end with the client."""
+class RosRig(Rig):
+    """The processes end with the client."""
 
     def __init__(
         self,
@@ -100,7 +101,7 @@ class RosRig:
         return self.client.report(self._controller)
 
     def send(self, goal: Goal) -> None:
-        self.publish(message_of(goal))
+        self._connection.call("send", require_goal(goal))
 
     def publish(self, message: Any) -> None:
         """On the controller's topic for this type of message."""
@@ -146,7 +147,7 @@ class RosRig:
 
     @cached_property
     def _connection(self) -> Connection:
-        """rd.Client's, since the gripper's topic has no effort limit and no answer."""
+        """rd.Client's, since a topic has no answer."""
         connection = Connection(self.client.node, f"/{self._controller}", _PATIENCE)
         self.client.until(lambda: connection.found, "the controller's service")
         connection.greet()
