@@ -1,4 +1,6 @@
 import argparse
+import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -7,14 +9,14 @@ from robodyn_ros.codegen.jit import host_lanes
 from robodyn_ros.files import write_new
 
 from ..page import DOCS, machine, report, table
-from . import first_calls, growth, ik, whole_body
+from . import first_calls, growth, ik, native, whole_body
 from .chart import chart
 from .entries import TWO_THREADS, contenders
-from .subjects import Subject
+from .subjects import Subject, published
 from .timing import OURS, race
 
 _PEERS = "Pinocchio", "dynibo", "MuJoCo"
-_TIMED, _SOLVED = ("ur5e", "iiwa14", "g1_29dof"), ("ur5e", "panda", "iiwa14")
+_PARTS = ["calls", "whole-body", "native", "growth", "first-calls"]
 _TURNS = 101
 Ratios = dict[str, dict[str, dict[str, float]]]
 
@@ -42,6 +44,19 @@ def _calls(subjects: list[Subject], turns: int, ratios: Ratios) -> str:
     return table(["Robot", "Work", "Ours, µs", *_PEERS, "Ours on two cores (gain)"], rows)
 
 
+def _native(subjects: list[Subject], turns: int) -> str:
+    rows = []
+    for subject in subjects:
+        for work, field in native.contenders(subject):
+            turn = race(field, turns)
+            ours, peer = (turn[library] / native.ROWS for library in (OURS, "Pinocchio"))
+            times = (f"{1e9 * np.median(x):,.0f}" for x in (ours, peer))
+            rows.append([subject.name, work, *times, f"**{np.median(peer / ours):.1f}**"])
+    found = table(["Robot", "Work", "Ours, ns", "Pinocchio, ns", "Over ours"], rows)
+    built = f"Built by {native.compiler()} with `{' '.join(native.FLAGS)}`."
+    return f"{found}\n\n{machine('llvmlite', 'pin', 'cmeel-eigen')} {built}"
+
+
 def _scores(by_case: dict[str, dict[str, ik.Score]]) -> str:
     rows = []
     for case, scores in by_case.items():
@@ -59,8 +74,8 @@ def _ik(subjects: list[Subject], count: int, ratios: Ratios) -> str:
     return _scores(found)
 
 
-def _whole_body(folder: Path, count: int) -> str:
-    found = {case: whole_body.scores(x) for case, x in whole_body.problems(folder, count)}
+def _whole_body(humanoid: Subject, count: int) -> str:
+    found = {case: whole_body.scores(x) for case, x in whole_body.problems(humanoid.path, count)}
     return f"{_scores(found)}\n\n{machine('mink', 'daqp', 'mujoco')}"
 
 
@@ -86,29 +101,37 @@ def _growth(turns: int) -> str:
     return table(["Joints; µs (over that of 75)", *growth.CHAINS], rows)
 
 
+def _measure(subjects: list[Subject], parts: list[str], *, full: bool) -> None:
+    *arms, humanoid = subjects
+    turns, ratios = _TURNS if full else 9, {}
+    if "calls" in parts:
+        calls = _calls(subjects, turns, ratios)
+        peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
+        lanes = f"A SIMD register holds {host_lanes()} doubles."
+        report("calls", f"{calls}\n\n{peers} {lanes}", write=full)
+        report("ik", _ik(arms, 10_000 if full else 500, ratios), write=full)
+        if full:
+            write_new(DOCS / "performance.png", chart(ratios), overwrite=True)
+    if "whole-body" in parts:
+        report("whole body", _whole_body(humanoid, 1000 if full else 60), write=full)
+    if "native" in parts:
+        report("native", _native(subjects, turns), write=full)
+    if "growth" in parts:
+        report("growth", _growth(turns), write=full)
+    if "first-calls" in parts:
+        report("first calls", _first_calls(subjects), write=full)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the library beside its peers.")
     parser.add_argument("--quick", action="store_true", help="short runs, and leave the docs alone")
-    parser.add_argument(
-        "--robots",
-        type=Path,
-        default=DOCS.parents[1] / "shared" / "robots",
-        help="a folder with the published files that docs/performance.md lists",
-    )
+    parser.add_argument("--only", nargs="+", choices=_PARTS, help="the tables to measure")
     arguments = parser.parse_args()
-    full, ratios = not arguments.quick, {}
-    if not arguments.robots.is_dir():
-        parser.error(f"{arguments.robots} is not a folder; pass --robots")
-    timed, solved = ([Subject(arguments.robots, n) for n in names] for names in (_TIMED, _SOLVED))
-    calls = _calls(timed, _TURNS if full else 9, ratios)
-    peers = machine("numpy", "llvmlite", "pin", "dynibo", "mujoco", "optik-py", "pytracik")
-    report("calls", f"{calls}\n\n{peers} A SIMD register holds {host_lanes()} doubles.", write=full)
-    report("ik", _ik(solved, 10_000 if full else 500, ratios), write=full)
-    report("whole body", _whole_body(arguments.robots, 1000 if full else 60), write=full)
-    if full:
-        write_new(DOCS / "performance.png", chart(ratios), overwrite=True)
-        report("first calls", _first_calls(timed), write=True)
-        report("growth", _growth(_TURNS))
+    parts = arguments.only or (_PARTS[:2] if arguments.quick else _PARTS)
+    if "native" in parts and not shutil.which(native.COMPILER):
+        parser.error(f"the table 'native' needs {native.COMPILER}; install it, set CXX or use --only")
+    with tempfile.TemporaryDirectory() as folder:
+        _measure(published(Path(folder)), parts, full=not arguments.quick)
 
 
 main()

@@ -2,12 +2,19 @@
 //
 // The model comes in as numbers. Pinocchio's packaged URDF parser is built for another alignment
 // than -march=native gives, so it cannot be linked here.
+#define BOOST_MPL_CFG_NO_PREPROCESSED_HEADERS  // these four as in Pinocchio's CMake target
+#define BOOST_MPL_LIMIT_LIST_SIZE 30
+#define BOOST_MPL_LIMIT_VECTOR_SIZE 30
+#define BOOST_FUSION_INVOKE_MAX_ARITY 12
+
 #include <pinocchio/algorithm/aba-derivatives.hpp>
 #include <pinocchio/algorithm/aba.hpp>
 #include <pinocchio/algorithm/crba.hpp>
 #include <pinocchio/algorithm/frames.hpp>
 #include <pinocchio/algorithm/rnea-derivatives.hpp>
 #include <pinocchio/algorithm/rnea.hpp>
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
 
 namespace pin = pinocchio;
 using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -42,7 +49,7 @@ static void each(const Peer& peer, const double* states, long rows, double* answ
 
 // A function `name` with the arguments of `each`.
 #define WORK(name, ...)                                                                       \
-  extern "C" void name(Peer* peer, const double* states, long rows, double* answer) {         \
+  EXPORT void name(Peer* peer, const double* states, long rows, double* answer) {             \
     const pin::Model& model = peer->model;                                                    \
     pin::Data& data = peer->data;                                                             \
     each(*peer, states, rows, answer,                                                         \
@@ -61,7 +68,7 @@ WORK(rnea_derivatives, pin::computeRNEADerivatives(model, data, q, v, x); return
 WORK(aba_derivatives, pin::computeABADerivatives(model, data, q, v, x); return data.ddq_dq)
 
 // A row of `joints` has the parent, the axis, the placement and the ten inertial parameters.
-extern "C" Peer* peer(const double* joints, long count, long tool, const double* gravity) {
+EXPORT Peer* peer(const double* joints, long count, long tool, const double* gravity) {
   Peer* peer = new Peer;
   pin::Model& model = peer->model;
   for (long k = 0; k < count; k++, joints += 30) {
@@ -78,8 +85,8 @@ extern "C" Peer* peer(const double* joints, long count, long tool, const double*
 }
 
 // A kernel takes the addresses of its arguments, of its results and of its parameters.
-extern "C" void ours(void (*kernel)(const double**), const double** arrays, long arguments, long n,
-                     const double* states, long rows) {
+EXPORT void ours(void (*kernel)(const double**), const double** arrays, long arguments, long n,
+                 const double* states, long rows) {
   for (long row = 0; row < rows; row++, states += 3 * n) {
     for (long k = 0; k < arguments; k++) arrays[k] = states + k * n;
     kernel(arrays);

@@ -32,8 +32,9 @@ class Problem(NamedTuple):
     oriented: bool = True
 
 
-def problems(folder: Path, count: int) -> Iterator[tuple[str, Problem]]:
-    random, path = np.random.default_rng(0), folder / "g1_29dof.urdf"
+def problems(path: Path, count: int) -> Iterator[tuple[str, Problem]]:
+    """`path` is the G1's."""
+    random = np.random.default_rng(0)
     robot, spec = rd.load(path, floating_base=True), mujoco_spec(path, fused=False)
     spec.worldbody.first_body().add_freejoint()
 
