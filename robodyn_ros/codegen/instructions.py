@@ -112,6 +112,9 @@ class Instructions:
         mask = f"{self._of('i32')} zeroinitializer"
         return self.emit(f"shufflevector {real} {first}, {real} undef, {mask}")
 
+    def first_lane(self, value: str) -> str:
+        return self.emit(f"extractelement {self.real} {value}, i32 0") if self.lanes > 1 else value
+
     def constant(self, value: float) -> str:
         if value not in self._constants:
             offset = self._table.setdefault(value, len(self._table))

@@ -30,7 +30,7 @@ class _Module:
     def __init__(self, program: Program, lanes: int) -> None:
         self.program, self.lanes, pieces = program, lanes, Pieces(program)
         self.constants: dict[float, int] = {}
-        self._pieces, self.loads = pieces.of, pieces.loads
+        self._pieces, self.loads, self.early = pieces.of, pieces.loads, pieces.early
         self._names = {piece: f"@piece{number}" for piece, number in pieces.numbers.items()}
         self.slots = {index: lanes * slot for index, slot in pieces.slots.items()}
         self.mask = lanes * pieces.size if program.memories and lanes > 1 else None  # its slot
@@ -111,7 +111,7 @@ class _Module:
 class _Piece:
     def __init__(self, module: _Module, piece: Block) -> None:
         self._program, self._slots, self._piece = module.program, module.slots, piece
-        self._loads, self._mask = module.loads[piece], module.mask
+        self._loads, self._mask, self._early = module.loads[piece], module.mask, module.early
         self._code = Instructions(module.lanes, module.constants)
         self._values: dict[int, str] = {}
         self._arrays: dict[tuple[int, int], str] = {}
@@ -121,15 +121,22 @@ class _Piece:
 
     def text(self) -> str:
         code, nodes = self._code, self._program.nodes
+        after: dict[int, list[tuple[int, int]]] = {index: [] for index in self._piece.nodes}
+        stores: list[tuple[int, int]] = []
+        for target, reference in self._piece.stores:
+            due = after.get(abs(reference), stores) if target in self._early else stores
+            due.append((target, reference))
         for index in self._piece.nodes:
             self._values[index] = self._compute(*nodes[index])
             if index in self._slots:
                 code.store(self._values[index], "%scratch", self._slots[index])
+            for target, reference in after[index]:  # which frees its register
+                self._output(self._value(reference), *nodes[target][1:])
         # A variable may be both read and assigned, so its readers go first.
-        for _, reference in self._piece.stores:
+        for _, reference in stores:
             if nodes[abs(reference)][0] == "variable" or abs(reference) in self._loads:
                 self._value(reference)
-        for target, reference in self._piece.stores:
+        for target, reference in stores:
             if nodes[target][0] == "variable":
                 code.store(self._value(reference), "%scratch", self._slots[target])
             elif nodes[target][0] == "cell":
@@ -192,7 +199,7 @@ class _Piece:
     def _read(self, cell: int) -> str:
         code, (_, number, offset, shift) = self._code, self._program.nodes[cell]
         if self._mask is None:
-            return code.load(*self._place(cell), changes=True)
+            return code.load(*self._place(cell), shared=number != LOCAL, changes=True)
         if shift:
             return code.gather(self._lane_addresses(number, offset, shift))
         return code.load(self._array(number), offset * code.lanes, changes=True)
@@ -227,7 +234,11 @@ class _Piece:
 
     def _place(self, cell: int) -> tuple[str, int]:
         _, number, offset, shift = self._program.nodes[cell]
-        return self._array(number, shift), offset
+        return self._array(number, shift), offset * self._stride(number)
+
+    def _stride(self, number: int) -> int:
+        """Without a mask, lanes have their own local cells, and share all offsets and any table."""
+        return self._code.lanes if number == LOCAL else 1
 
     def _array(self, number: int, shift: int = 0) -> str:
         """`shift` is the variable that holds an offset, if there is one."""
@@ -235,7 +246,8 @@ class _Piece:
         if key in self._arrays:
             return self._arrays[key]
         if shift:
-            offset = code.emit(f"fptosi double {self._value(shift)} to i64")
+            offset = code.emit(f"fptosi double {code.first_lane(self._value(shift))} to i64")
+            offset = code.emit(f"mul i64 {offset}, {self._stride(number)}")
             address = code.emit(
                 f"getelementptr double, double* {self._array(number)}, i64 {offset}"
             )

@@ -38,7 +38,7 @@ class NativeCode:
         self._program = program
         self._operations = max(program.operations, 1)
         self._sizes = [math.prod(shape) for shape in program.shapes]
-        lockstep = lockstep and not (program.local or program.table)  # lanes share their offsets
+        lockstep = lockstep and program.lanes_can_share_memory
         self._in_lanes = lockstep and not program.columns and self._operations < _TWO_BUILDS
         self._single = machine_code(program, _lanes_for(program.columns))
         self._batch = np.zeros(7, np.uint64)  # %Batch of entry.ll, filled in on first use

@@ -5,7 +5,7 @@ memory.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import count
 
 from ..scalar.graph import LEAVES, Block
@@ -14,20 +14,27 @@ from .program import Program, blocks, flow_flags
 _PIECE = 400  # operations
 
 
-def _cut(block: Block, size: int) -> list[Block]:
+def _cut(block: Block, size: int, early: Container[int]) -> list[Block]:
+    """The targets in `early` are stored by the piece that computes their value."""
     pieces = [Block(block.nodes[at : at + size]) for at in range(0, len(block.nodes), size)]
-    if len(block.stores) <= size:
-        pieces = pieces or [Block()]
-        pieces[-1].stores = block.stores
+    home, last = {index: piece for piece in pieces for index in piece.nodes}, Block()
+    for target, reference in block.stores:
+        piece = home.get(abs(reference), last) if target in early else last
+        piece.stores.append((target, reference))
+    if pieces and len(last.stores) <= size:
+        pieces[-1].stores += last.stores
     else:
-        pieces.append(Block(stores=block.stores))
+        pieces.append(last)
     return [piece for piece in pieces if piece.nodes or piece.stores]
 
 
 class Pieces:
     def __init__(self, program: Program, size: int = 0) -> None:
         self.program = program
-        self.of = {block: _cut(block, size or _PIECE) for block in blocks(program.steps)}
+        # Nothing reads a result, unless a caller's memory may overlap it.
+        outputs = (index for index, node in enumerate(program.nodes) if node[0] == "output")
+        self.early = set() if program.memories else set(outputs)
+        self.of = {x: _cut(x, size or _PIECE, self.early) for x in blocks(program.steps)}
         self.numbers = {x: k for k, x in enumerate(x for cut in self.of.values() for x in cut)}
         # Memory changes only at a block's end, so each of its pieces loads for itself.
         self.loads = {

@@ -43,6 +43,19 @@ class Program:
     def operations(self) -> int:
         return len(self.computed)
 
+    @property
+    def lanes_can_share_memory(self) -> bool:
+        """Whether all rows of a batch reach the same cells: no argument decides an offset, a branch
+        or a loop."""
+        if not (self.local or self.table):
+            return True
+        shifts = [node[3] for node in self.nodes if node[0] == "cell"]
+        for index in _needed(self.nodes, self.steps, shifts + flow_flags(self.steps)):
+            kind, *rest = self.nodes[index]
+            if kind in ("input", "cell") and rest[0] != len(self.shapes):
+                return False
+        return True
+
 
 def trace(
     function: Callable[..., Sequence[Scalars]],
@@ -113,21 +126,27 @@ def flow_flags(steps: Steps) -> list[int]:
     return [step.done for step in _walk(steps) if not isinstance(step, Block)]
 
 
-def _prune(graph: Graph, outputs: list[int]) -> None:
+def _needed(nodes: Sequence[Node], steps: Steps, references: list[int]) -> set[int]:
+    """These, and all that they depend on."""
     sources: dict[int, list[int]] = {}
-    for block in blocks(graph.steps):
+    for block in blocks(steps):
         for variable, reference in block.stores:
             sources.setdefault(variable, []).append(reference)
-    live: set[int] = set()
-    pending = outputs + flow_flags(graph.steps)
-    pending += [target for target in sources if graph.nodes[target][0] == "cell"]
+    live, pending = set[int](), list(references)
     while pending:
         index = abs(pending.pop())
         if index not in live:
             live.add(index)
-            node = graph.nodes[index]
+            node = nodes[index]
             pending += sources.get(index, ()) if node[0] in LEAVES else node[1:]
             pending += node[3:] if node[0] == "cell" else ()
+    return live
+
+
+def _prune(graph: Graph, outputs: list[int]) -> None:
+    targets = [target for block in blocks(graph.steps) for target, _ in block.stores]
+    cells = [target for target in targets if graph.nodes[target][0] == "cell"]
+    live = _needed(graph.nodes, graph.steps, outputs + flow_flags(graph.steps) + cells)
     for block in blocks(graph.steps):
         block.nodes = [index for index in block.nodes if index in live]
         block.stores = [store for store in block.stores if store[0] in live]
