@@ -24,6 +24,7 @@ _METH_FASTCALL, _METH_KEYWORDS = 0x80, 0x02
 _PYTHON_CALLS = (
     *("PyTuple_New", "PyTuple_SetItem", "PyLong_FromSsize_t", "PyErr_NoMemory"),
     *("PyEval_SaveThread", "PyEval_RestoreThread", "Py_IncRef", "Py_DecRef"),
+    *("PyDict_Copy", "PyDict_Size", "PyDict_GetItem"),
 )
 
 Maker: TypeAlias = Callable[[NDArray[np.uint64]], Callable[..., Any]]
@@ -119,7 +120,7 @@ def entry_point() -> Maker:
     vectorcall = "PyObject_Vectorcall" if sys.version_info >= (3, 11) else "_PyFunction_Vectorcall"
     jit.define_symbol("robodyn_vectorcall", _python_symbol(vectorcall))
     jit.define_symbol("robodyn_array_new", _array_constructor())
-    for name, value in ("ndarray", np.ndarray), ("tuple", tuple), ("true", True):
+    for name, value in ("ndarray", np.ndarray), ("tuple", tuple), ("dict", dict), ("true", True):
         jit.define_symbol(f"robodyn_{name}", id(value))
     swapped = ord(">" if sys.byteorder == "little" else "<")
     code = compiled("entry.ll", SWAPPED=swapped, LARGEST=literal(LARGEST))

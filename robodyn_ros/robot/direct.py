@@ -11,26 +11,29 @@ from ..codegen import Array
 from ..codegen.methods import direct_method
 from ..errors import ArgumentError
 from .kernels import Recipe, quaternion_starts
+from .wrenches import kernel_apart
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Results = TypeVar("Results", Array, tuple[Array, Array, Array])
 
 
-def direct(recipe: Callable[..., Recipe], *, axes: bool = False) -> Callable[[Method], Method]:
+def direct(recipe: Callable[..., Recipe]) -> Callable[[Method], Method]:
     """For a method that returns `delivered(kernel(...), out)`, where the kernel is that of `recipe`
-    with the instance's `_options`, and with `axes` then also with whether those are "local"."""
+    with the instance's `_options`. If the method takes `axes`, whether those are "local" follows
+    them, and if it takes `wrenches`, their links do."""
 
     def decorate(function: Method) -> Method:
-        return cast(Method, _Direct(function, recipe, axes))
+        return cast(Method, _Direct(function, recipe))
 
     return decorate
 
 
 class _Direct:
-    def __init__(
-        self, function: Callable[..., Any], recipe: Callable[..., Recipe], axes: bool
-    ) -> None:
-        self._function, self._recipe, self._axes = function, recipe, axes
+    def __init__(self, function: Callable[..., Any], recipe: Callable[..., Recipe]) -> None:
+        self._function, self._recipe = function, recipe
+        self._option = next(
+            (x for x in ("axes", "wrenches") if x in function.__annotations__), None
+        )
 
     def __get__(self, instance: Any, _: object = None) -> Callable[..., Any]:
         if instance is None:
@@ -42,11 +45,12 @@ class _Direct:
             return MethodType(self._function, instance)
         bind = partial(compiled.unchecked, self._recipe, *instance._options)
         kernels: dict[str | None, Callable[[], Any]] = {None: bind}
-        if self._axes:
+        if self._option == "axes":
             kernels = {"root": partial(bind, False), "local": partial(bind, True)}
-        option, w = "axes" if self._axes else None, starts[0] + 3 if starts else -1
+        keyed = partial(kernel_apart, bind) if self._option == "wrenches" else None
+        options = self._option, starts[0] + 3 if starts else -1, keyed
         # From now on the instance's own entry is found first.
-        method = vars(instance)[name] = direct_method(instance, self._function, kernels, option, w)
+        method = vars(instance)[name] = direct_method(instance, self._function, kernels, *options)
         return method
 
 

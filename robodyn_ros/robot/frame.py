@@ -41,7 +41,7 @@ class Frame:
         pose: Array = self._compiled.function(recipes.pose, self.name)(q)
         return delivered(pose, out)
 
-    @direct(recipes.jacobian, axes=True)
+    @direct(recipes.jacobian)
     def jacobian(self, q: ArrayLike, axes: Axes = "root", *, out: Array | None = None) -> Array:
         """6 x nv: the velocity of the frame's origin, then its angular one.
 
@@ -49,14 +49,14 @@ class Frame:
         """
         return delivered(self._in_axes(recipes.jacobian, axes)(q), out)
 
-    @direct(recipes.velocity, axes=True)
+    @direct(recipes.velocity)
     def velocity(
         self, q: ArrayLike, v: ArrayLike, axes: Axes = "root", *, out: Array | None = None
     ) -> Array:
         """J v: the velocity of the frame's origin, then its angular one."""
         return delivered(self._in_axes(recipes.velocity, axes)(q, v), out)
 
-    @direct(recipes.acceleration, axes=True)
+    @direct(recipes.acceleration)
     def acceleration(
         self,
         q: ArrayLike,

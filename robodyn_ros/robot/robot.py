@@ -157,7 +157,8 @@ class Robot:
 
         A wrench is what the world applies at a link's origin, in the root's axes, force first.
         """
-        return delivered(self._inverse(q, v, a, wrenches), out)
+        found: Array = with_wrenches(self._compiled, recipes.inverse, (q, v, a), wrenches)
+        return delivered(found, out)
 
     @direct(recipes.forward)
     def forward_dynamics(
@@ -170,7 +171,9 @@ class Robot:
         out: Array | None = None,
     ) -> Array:
         """The acceleration for which `inverse_dynamics` gives `tau`, with any loops kept closed."""
-        return delivered(self._forward(q, v, tau, wrenches), out)
+        self._compiled.require_mass()
+        found: Array = with_wrenches(self._compiled, recipes.forward, (q, v, tau), wrenches)
+        return delivered(found, out)
 
     @direct(recipes.mass_matrix)
     def mass_matrix(self, q: ArrayLike, *, out: Array | None = None) -> Array:
@@ -201,7 +204,10 @@ class Robot:
 
         q changes as in `integrate`, and the wrenches stay the same in the root's axes.
         """
-        return delivered(self._inverse_derivatives(q, v, a, wrenches), out)
+        found: Derivatives = with_wrenches(
+            self._compiled, recipes.inverse_derivatives, (q, v, a), wrenches
+        )
+        return delivered(found, out)
 
     @direct(recipes.forward_derivatives)
     def forward_dynamics_derivatives(
@@ -214,7 +220,12 @@ class Robot:
         out: Derivatives | None = None,
     ) -> Derivatives:
         """da/dq, da/dv and da/dtau, each nv x nv, likewise."""
-        return delivered(self._forward_derivatives(q, v, tau, wrenches), out)
+        self._compiled.require_tree("the derivatives of forward dynamics")
+        self._compiled.require_mass()
+        found: Derivatives = with_wrenches(
+            self._compiled, recipes.forward_derivatives, (q, v, tau), wrenches
+        )
+        return delivered(found, out)
 
     @direct(recipes.regressor)
     def regressor(
@@ -370,25 +381,6 @@ class Robot:
     def _require_weight(self) -> None:
         if not any(body.inertia.mass for body in self._compiled.model.bodies):
             raise ModelError("no moving link has a mass, so there is no centre of mass")
-
-    @cached_property
-    def _inverse(self) -> Function:
-        return with_wrenches(self._compiled, recipes.inverse)
-
-    @cached_property
-    def _forward(self) -> Function:
-        self._compiled.require_mass()
-        return with_wrenches(self._compiled, recipes.forward)
-
-    @cached_property
-    def _inverse_derivatives(self) -> Callable[..., Derivatives]:
-        return with_wrenches(self._compiled, recipes.inverse_derivatives)
-
-    @cached_property
-    def _forward_derivatives(self) -> Callable[..., Derivatives]:
-        self._compiled.require_tree("the derivatives of forward dynamics")
-        self._compiled.require_mass()
-        return with_wrenches(self._compiled, recipes.forward_derivatives)
 
     @cached_property
     def _frames(self) -> dict[str, Frame]:

@@ -5,6 +5,8 @@ import inspect
 import pickle
 import sys
 import weakref
+from functools import partial
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -31,7 +33,7 @@ def python_calls(call):
         call()
     finally:
         sys.setprofile(None)
-    return names[1:]
+    return [name for name in names if name != "<lambda>"]
 
 
 @pytest.mark.parametrize("rows", [0, slice(None), slice(0)])
@@ -87,6 +89,24 @@ def test_wrenches_are_not_lost_on_the_short_way():
     assert_close(robot.inverse_dynamics(*state, push), wanted)
     robot.inverse_dynamics(*state, wrenches=push, out=out)
     assert_close(out, wanted)
+
+
+@pytest.mark.parametrize("rows", [0, slice(None)])
+def test_each_set_of_links_finds_its_own_kernel(backend, rows):
+    robot, state, random = rd.load("two_link"), X[:, rows], np.random.default_rng(1)
+    free, links = robot.inverse_dynamics(*state), robot.link_names[::-1]
+    for turn, names in enumerate([links[:1], links[1:2], links[:2], links[1::-1], ()] * 2):
+        pushes = {name.encode().decode(): random.normal(size=6) for name in names}
+        loads = (push @ robot.frame(name).jacobian(state[0]) for name, push in pushes.items())
+        wanted, out = free - sum(loads), np.zeros_like(free)
+        called = python_calls(partial(robot.inverse_dynamics, *state, wrenches=pushes, out=out))
+        assert not called or turn < 5 or backend == "python"
+        assert_close(out, wanted)
+        for form in {name: [*x] for name, x in pushes.items()}, MappingProxyType(pushes):
+            assert_close(robot.inverse_dynamics(*state, form), wanted)
+    for bad, words in ({"tool": np.full(6, np.nan)}, "nan"), ({"tol": np.ones(6)}, "Did you mean"):
+        with pytest.raises(rd.ArgumentError, match=words):
+            robot.inverse_dynamics(*state, bad)
 
 
 @pytest.mark.parametrize("shift", [0, 1, 2, 7, 17])
@@ -170,14 +190,15 @@ def test_it_is_a_method_like_any_other():
 
 def test_no_reference_leaks():
     robot, (q, v, a), bad = rd.load("two_link"), X, np.full((9, 2), np.nan)
-    out = tuple(np.zeros((3, 9, 2, 2)))
+    out, push = tuple(np.zeros((3, 9, 2, 2))), np.ones(6)
 
     def work():
         for _ in range(100):
             robot.inverse_dynamics_derivatives(q, v, a, out=out)
+            robot.inverse_dynamics_derivatives(q, v, a, {"tool": push})
             with pytest.raises(rd.ArgumentError):
-                robot.inverse_dynamics_derivatives(q, v, bad, out=out)
+                robot.inverse_dynamics_derivatives(q, v, bad, {"tool": push}, out=out)
         gc.collect()
-        return [*map(sys.getrefcount, (robot, q, bad, out, *out))]
+        return [*map(sys.getrefcount, (robot, q, bad, push, out, *out))]
 
     assert work() == work()
