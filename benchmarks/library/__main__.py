@@ -11,9 +11,9 @@ from robodyn_ros.files import write_new
 from ..page import DOCS, machine, report, table
 from . import first_calls, growth, ik, native, whole_body
 from .chart import chart
-from .entries import TWO_THREADS, contenders
+from .entries import contenders
 from .subjects import Subject, published
-from .timing import OURS, race
+from .timing import OURS, TWO_THREADS, race
 
 _PEERS = "Pinocchio", "dynibo", "MuJoCo"
 _PARTS = ["calls", "whole-body", "native", "growth", "first-calls"]
@@ -129,7 +129,9 @@ def main() -> None:
     arguments = parser.parse_args()
     parts = arguments.only or (_PARTS[:2] if arguments.quick else _PARTS)
     if "native" in parts and not shutil.which(native.COMPILER):
-        parser.error(f"the table 'native' needs {native.COMPILER}; install it, set CXX or use --only")
+        parser.error(
+            f"the table 'native' needs {native.COMPILER}; install it, set CXX or use --only"
+        )
     with tempfile.TemporaryDirectory() as folder:
         _measure(published(Path(folder)), parts, full=not arguments.quick)
 

@@ -12,10 +12,9 @@ import pinocchio as pin
 import robodyn_ros as rd
 
 from .subjects import GRAVITY, Subject
-from .timing import OURS, Contender
+from .timing import OURS, TWO_THREADS, Contender
 
 Entries = Iterator[tuple[str, Contender]]
-TWO_THREADS = f"{OURS}, two threads"
 _STEPS = 200
 _PUSH = np.array([1.0, -2.0, 3.0, 0.1, 0.2, -0.3])
 

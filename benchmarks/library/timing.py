@@ -4,12 +4,13 @@ import gc
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import starmap
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 
 OURS = "robodyn_ros"
+TWO_THREADS = f"{OURS}, two threads"
 _TURN = 0.015  # s, at least
 
 
@@ -25,9 +26,10 @@ class Contender(NamedTuple):
 
 def _seconds(contender: Contender, repeats: int) -> float:
     calls = starmap(contender.call, [*contender.arguments] * repeats)
-    start = perf_counter()
+    clock = perf_counter if contender.library == TWO_THREADS else thread_time
+    start = clock()
     deque(calls, 0)  # runs them with no loop in Python
-    return (perf_counter() - start) / (repeats * len(contender.arguments))
+    return (clock() - start) / (repeats * len(contender.arguments))
 
 
 def require_agreement(ours: Contender, other: Contender) -> None:

@@ -36,7 +36,9 @@ class CompiledModel:
         self, write: Callable[..., Recipe], *options: Hashable, settings: Iterable[float] = ()
     ) -> Callable[..., Any]:
         """The kernel of a recipe, as a function of its arguments."""
-        return self.kernels.kernel(write, *options).bind([*self._parameters, *settings])
+        kernel = self.kernels.kernel(write, *options)
+        table = self.kernels.table(self.model, write, *options)
+        return kernel.bind([*self._parameters, *settings, *table])
 
     def bind_once(self, recipe: Recipe) -> Callable[..., Any]:
         """For a recipe that no other robot can share, and that is therefore not kept."""

@@ -21,7 +21,8 @@ class Recipe:
     """`function(model, *arguments) -> results`, and the shapes that `codegen.trace` needs.
 
     With `settings`, that many more numbers are bound, and follow the model as one argument.
-    With `table`, any count of them is, and that argument is a `Memory`.
+    With `table`, any count of them is, and that argument is a `Memory`. If they follow from
+    the model, `tabulate` gives them.
     """
 
     function: Callable[..., Sequence[Scalars]]
@@ -31,6 +32,7 @@ class Recipe:
     columns: int | None = None
     lockstep: bool = True
     table: bool = False
+    tabulate: Callable[[Model], list[float]] = lambda _: []
 
 
 class Kernels:
@@ -38,6 +40,7 @@ class Kernels:
         self.backend = backend
         self._geometry = geometry
         self._built: dict[Hashable, Kernel] = {}
+        self._recipes: dict[Hashable, Recipe] = {}
         self._procedures: dict[Hashable, Procedure] = {}
         self._lock = threading.Lock()
 
@@ -47,10 +50,14 @@ class Kernels:
         if key not in self._built:
             with self._lock:
                 if key not in self._built:
-                    recipe = write(self._geometry, *options)
+                    recipe = self._recipes[key] = write(self._geometry, *options)
                     program = self._remembered(key, lambda: self._trace(recipe))
                     self._built[key] = Kernel(program, self.backend, lockstep=recipe.lockstep)
         return self._built[key]
+
+    def table(self, model: Model, write: Callable[..., Recipe], *options: Hashable) -> list[float]:
+        """What a kernel that has been built takes from `model`, after its parameters."""
+        return self._recipes[write, options].tabulate(model)
 
     def procedure(self, write: Callable[..., Program], *options: Hashable) -> Procedure:
         """Likewise, for a program that works on memory."""

@@ -12,9 +12,11 @@ from ..dynamics import (
     forward_dynamics,
     partials,
     rnea,
+    rolled,
 )
 from ..dynamics import regressor as regressors
 from ..dynamics.condensed import condensed
+from ..dynamics.forward import by_mass_matrix
 from ..dynamics.operational import UNIT_FORCES, mobility
 from ..kinematics.forward import (
     link_acceleration,
@@ -25,6 +27,7 @@ from ..kinematics.forward import (
 )
 from ..model import Model, configuration
 from ..scalar import Scalar, Scalars, dot, less, magnitude
+from ..scalar.memory import Memory
 from ..spatial import Force, Motion, Transform
 from ..spatial.modes import modes_of
 from .kernels import Recipe
@@ -34,6 +37,8 @@ _BUDGET = 1200
 _MOST_FOR_PARTIALS = 8000  # those pairs times nv, for derivatives that are written entry by entry
 _MOST_ENTRIES = 50_000  # of a matrix that is written entry by entry
 _MOST_IN_LANES = 2000  # likewise, for a batch to be worth a second build
+_MOST_UNROLLED = 64  # bodies, for forward dynamics to have code of its own for each
+_SHALLOW = 7  # coordinates that move a body on average, up to which M takes less work than ABA
 _HEAVIEST = 1e8  # kg or kg·m²: a direction of more inertia counts as one in which a link is fixed
 
 
@@ -84,7 +89,24 @@ def inverse(model: Model, *links: str) -> Recipe:
 
 
 def forward(model: Model, *links: str) -> Recipe:
-    return _dynamics(forward_dynamics, model, "tau", links)
+    """By whichever way is quickest on this tree."""
+    is_plain = not model.closures and len(model.independent) == len(model.bodies)
+    if is_plain and len(model.bodies) > _MOST_UNROLLED:
+        return _rolled(model, links)
+    depths = [model.bodies[j].joint.nv for i in model.independent for j in model.lineage(i)]
+    is_shallow = is_plain and sum(depths) <= _SHALLOW * len(model.bodies)
+    return _dynamics(by_mass_matrix if is_shallow else forward_dynamics, model, "tau", links)
+
+
+def _rolled(model: Model, links: Sequence[str]) -> Recipe:
+    def function(
+        m: Model, rows: Memory, q: Scalars, v: Scalars, tau: Scalars, *wrenches: Scalars
+    ) -> list[Scalars]:
+        m = condensed(m)
+        return [rolled.rolled_aba(m, rows, q, v, tau, applied(m, links, wrenches))]
+
+    shapes = state_shapes(model, "v", "tau") | wrench_shapes(links)
+    return Recipe(function, shapes, [(model.nv,)], table=True, tabulate=rolled.table)
 
 
 def gravity(model: Model) -> Recipe:

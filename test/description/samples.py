@@ -65,6 +65,20 @@ def chain(*insides, kinds=None):
     return robot(*parts)
 
 
+def forest(joints, seed, mimic=False):
+    """Joints of every type at random places. The first and the last are revolute."""
+    random, parts = np.random.default_rng(seed), [link("l0")]
+    kinds = random.permutation(["revolute", "prismatic", "planar", "spherical", "floating"])
+    for k, kind in enumerate(["revolute", *np.resize(kinds, joints - 2), "revolute"]):
+        xyz, rpy, axis = (" ".join(map(str, x)) for x in random.uniform(-1, 1, (3, 3)))
+        inside = f'<origin xyz="{xyz}" rpy="{rpy}"/><axis xyz="{axis}"/>'
+        if mimic and k == joints - 1:
+            inside += '<mimic joint="j0" multiplier="-0.7" offset="0.2"/>'
+        parent = f"l{random.integers(max(k - 2, 0), k + 1)}"
+        parts += [link(f"l{k + 1}"), joint(f"j{k}", parent, f"l{k + 1}", kind, inside)]
+    return robot(*parts)
+
+
 def load_with_doubts(source, **options):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

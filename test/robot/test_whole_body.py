@@ -5,8 +5,7 @@ import pickle
 import numpy as np
 import pinocchio as pin
 import pytest
-from description.samples import chain, joint, link
-from description.samples import robot as description
+from description.samples import chain, forest
 from oracle import Oracle, assert_close, random_state
 
 import robodyn_ros as rd
@@ -115,15 +114,8 @@ def test_derivatives_of_a_chain_that_is_computed_column_by_column(monkeypatch):
 @pytest.mark.parametrize("seed", range(6))
 def test_derivatives_on_any_forest_of_any_joints(seed, monkeypatch):
     monkeypatch.setenv("ROBODYN_BACKEND", "python")
-    random, parts = np.random.default_rng(seed), [link("l0")]
-    kinds = random.permutation(["revolute", "prismatic", "planar", "spherical", "floating"])
-    for k, kind in enumerate(["revolute", *kinds, "revolute"]):
-        xyz, rpy, axis = (" ".join(map(str, x)) for x in random.uniform(-1, 1, (3, 3)))
-        inside = f'<origin xyz="{xyz}" rpy="{rpy}"/><axis xyz="{axis}"/>'
-        inside += '<mimic joint="j0" multiplier="-0.7" offset="0.2"/>' * (k == 6 and seed % 2)
-        parent = f"l{random.integers(max(k - 2, 0), k + 1)}"
-        parts += [link(f"l{k + 1}"), joint(f"j{k}", parent, f"l{k + 1}", kind, inside)]
-    robot = rd.load(description(*parts)).with_armature({"j0": 0.3}).with_gravity([1, -2, -9])
+    robot = rd.load(forest(7, seed, mimic=seed % 2))
+    robot = robot.with_armature({"j0": 0.3}).with_gravity([1, -2, -9])
     assert_derivatives(robot, robot, robot.link_names)
 
 
