@@ -95,7 +95,7 @@ class _Fit:
     def searched(self, loose: bool) -> Array:
         """A resonance is too sharp for a gradient to find, so each is tried along the band. It
         may start from links that are loose, as they are inside the play of their gears. A rigid
-        gear is tried last, since it would take up the errors of the joints that are not yet fitted."""
+        gear is tried last, since it would take up the errors of the joints not yet fitted."""
         n, (low, high) = len(self._own), self._bounds
         rows = [self._apparent, np.exp(low[n : 2 * n]), np.full(n, 0.3), self._apparent]
         if self._at_link:

@@ -29,7 +29,6 @@ class Result:
     names: tuple[str, ...]
     measured: Response
     model: GearedModel
-    misfit: Array  # of each joint's own response, as a share of it
     armature: Array
     coulomb: Array
     viscous: Array
@@ -66,8 +65,9 @@ def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Resul
     response = response_of(measured.noisy, measured.period, measured.band)
     links = _links(arm, settings, measured.pose)
     model = fit(response, links)
-    own = model.response(response.hertz) / response.values
-    misfit = np.median(np.abs(own.diagonal(axis1=1, axis2=2) - 1.0), axis=0)
+    miss = np.abs(model.response(response.hertz) - response.values)
+    beyond_noise = np.maximum(miss - 0.5 * response.errors, 0.0) / np.abs(response.values)
+    misfit = np.median(beyond_noise.diagonal(axis1=1, axis2=2), axis=0)
     if misfit.max() > _MOST_MISFIT:
         raise RobodynError(
             f"joint {arm.names[int(misfit.argmax())]!r} does not answer as a motor with a gear "
@@ -92,7 +92,7 @@ def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Resul
     if not (law := stiffest(wanted, hertz, curves)):
         raise RobodynError("no gains leave a margin on this arm, so nothing is written")
     found = armature, coulomb, viscous, delay
-    return Result(arm.names, response, model, misfit, *found, law, hertz, resonances)
+    return Result(arm.names, response, model, *found, law, hertz, resonances)
 
 
 def _links(arm: Arm, settings: ControllerSettings, pose: Array) -> Links:

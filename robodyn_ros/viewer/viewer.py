@@ -159,7 +159,6 @@ class Viewer:
     def _show_effort(self, body: Body, effort: float) -> None:
         text, bar = self._bars[body.name]
         known, limit = np.isfinite(effort), body.limits.effort
-        text.value = (
-            f"{round(effort, 1) + 0:.1f} of {limit:g} {effort_unit(body)}" if known else "not known"
-        )
+        of = f" of {limit:g}" if np.isfinite(limit) else ""
+        text.value = f"{round(effort, 1) + 0:.1f}{of} {effort_unit(body)}" if known else "not known"
         bar.value = round(min(100 * abs(effort) / limit, 100.0)) if known else 0

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from motions import tracking_error
 
+from benchmarks.geared_arms import bundled
 from robodyn_ros import ArgumentError
 from robodyn_ros.cli.main import main
+from robodyn_ros.parameters.files import parameter_file
 from robodyn_ros.rig import LocalRig
 from robodyn_ros.ros import CONTROLLER, SIMULATOR, launching
 from robodyn_ros.ros.transport.arguments import Arguments
@@ -34,8 +36,13 @@ def test_with_no_arguments_it_is_the_panda():
 
 
 @pytest.mark.parametrize("config", sorted(path.stem for path in CONFIGS.glob("*.yaml")))
-def test_each_configuration_moves_the_simulated_arm(config):
-    rig = simulation(config=config, urdf="ur5e" if config == "ur" else "panda")
+def test_each_configuration_moves_the_simulated_arm(config, tmp_path):
+    urdf = "ur5e" if config in ("ur", "geared_ur5e") else "panda"
+    if config.startswith("geared"):  # which leave it to `robodyn tune` to tell the controller
+        told = parameter_file(bundled(urdf).told, [], "/**/robodyn_controller")
+        (tmp_path / "tuned.yaml").write_bytes(told)
+        config += f",{tmp_path / 'tuned.yaml'}"
+    rig = simulation(config=config, urdf=urdf)
     assert_moves(rig, bound=0.05 if config == "unkind" else 0.01)
 
 
