@@ -14,6 +14,7 @@
 declare i8* @malloc(i64)
 declare void @free(i8*)
 declare $REAL @llvm.fabs.$SUFFIX($REAL)
+declare void @llvm.prefetch.p0i8(i8*, i32, i32, i32)
 
 ; Rows to lanes, two entries at a time. Returns whether all entries are finite.
 define internal i1 @gather(%Operand* %operand, i64 %row, i64 %last, $REAL* %lanes) nounwind {
@@ -28,6 +29,7 @@ test:
   %done = icmp eq i64 %k, %even
   br i1 %done, label %tail, label %pair
 pair:
+  $PREFETCH
   $LOAD_X_Y
   %lanes.next = getelementptr $REAL, $REAL* %lanes.k, i64 1
   store $REAL %x, $REAL* %lanes.k, align 8
@@ -67,6 +69,7 @@ test:
   %done = icmp eq i64 %k, %even
   br i1 %done, label %tail, label %pair
 pair:
+  $PREFETCH
   %lanes.next = getelementptr $REAL, $REAL* %lanes.k, i64 1
   %x = load $REAL, $REAL* %lanes.k, align 8
   %y = load $REAL, $REAL* %lanes.next, align 8

@@ -13,6 +13,7 @@ def snippets(lanes: int) -> dict[str, object]:
     largest = f"<{', '.join([f'double {literal(LARGEST)}'] * lanes)}>"
     lines = {
         "ROW_POINTERS": _row_pointers(lanes),
+        "PREFETCH": _prefetch(lanes),
         "LOAD_X_Y": _load_pairs(lanes),
         "STORE_X_Y": _store_pairs(lanes),
         "LOAD_Z": [],
@@ -57,6 +58,20 @@ def _row_pointers(lanes: int) -> list[str]:
             f"%has{n} = icmp sge i64 %left, {n}",
             f"%step{n} = select i1 %has{n}, i64 %stride, i64 0",
             f"%row{n} = getelementptr double, double* %row{n - 1}, i64 %step{n}",
+        ]
+    return lines
+
+
+def _prefetch(lanes: int) -> list[str]:
+    """As much of the next group of rows as a pair takes of this one. The kernel runs so long
+    between two groups that the CPU does not see the pattern."""
+    lines = ["%onward = add i64 %stride, %k", f"%ahead = mul i64 %onward, {lanes}"]
+    for n in range(0, 2 * lanes, 8):
+        lines += [
+            f"%ahead{n} = add i64 %ahead, {n}",
+            f"%line{n} = getelementptr double, double* %row0, i64 %ahead{n}",
+            f"%bytes{n} = bitcast double* %line{n} to i8*",
+            f"call void @llvm.prefetch.p0i8(i8* %bytes{n}, i32 0, i32 2, i32 1)",
         ]
     return lines
 
