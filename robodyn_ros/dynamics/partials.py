@@ -16,7 +16,6 @@ from ..spatial.factorisation import Factorisation
 from .crba import crba
 from .external import Wrenches
 from .forward import by_mass_matrix
-from .newton_euler import inertial_forces
 
 Rows: TypeAlias = list[list[Scalar]]
 
@@ -42,8 +41,9 @@ class _Load:
     gyration: Matrix = Matrix()
 
     @staticmethod
-    def of(I: Inertia, V: Motion, force: Force) -> _Load:
+    def of(I: Inertia, V: Motion, A: Motion) -> _Load:
         h = I @ V
+        force = I @ A + V.cross_force(h)
         half = Matrix.skew(V.angular) @ I.rotational - Matrix.skew(V.linear) @ Matrix.skew(I.moment)
         return _Load(I, force, h.linear, half + half.T - Matrix.skew(h.angular))
 
@@ -60,12 +60,11 @@ class _Load:
         return self.inertia @ acceleration + Force(w.cross(self.momentum * 2.0), self.gyration @ w)
 
 
-def _by_state(
-    model: Model, q: Scalars, v: Scalars, a: Scalars, wrenches: Wrenches
-) -> tuple[Rows, Rows]:
-    """dtau/dq and dtau/dv."""
+def inverse_dynamics_partials(
+    model: Model, q: Scalars, v: Scalars, a: Scalars, wrenches: Wrenches = ()
+) -> list[Rows]:
+    """Of tau, with respect to q, v and a. The wrenches keep their direction in the world."""
     X, count = joint_transforms(model, q), len(model.bodies)
-    forces = inertial_forces(model, X, v, a)
 
     # Outward: the axes, and each body's own load.
     poses, V, A = [Transform()] * count, [Motion()] * (count + 1), [Motion()] * count
@@ -86,11 +85,11 @@ def _by_state(
             rate = V[i].cross(s) if len(S) > 1 else ds
             axes[i].append(_Axis(k, s, ds, A_above.cross(s) + V_above.cross(ds), ds + rate))
             A[i] = A[i] + s * a[k] + ds * v[k]
-        loads[i] = _Load.of(poses[i].inertia(body.inertia), V[i], poses[i].force(forces[i]))
+        loads[i] = _Load.of(poses[i].inertia(body.inertia), V[i], A[i])
 
     # Inward: each subtree's load, against its own axes and those above it.
-    by_q: Rows = [[0.0] * model.nv for _ in range(model.nv)]
-    by_v: Rows = [[0.0] * model.nv for _ in range(model.nv)]
+    matrices: list[Rows] = [[[0.0] * model.nv for _ in range(model.nv)] for _ in range(3)]
+    by_q, by_v, M = matrices
     for i, body in reversed(list(enumerate(model.bodies))):
         load = loads[i]
         loads[body.parent] = loads[body.parent] + load
@@ -102,9 +101,15 @@ def _by_state(
                 for other in axes[j]:
                     by_q[k][other.k] += other.dds.dot(felt) + other.ds.angular.dot(turned)
                     by_v[k][other.k] += other.drift.dot(felt) + other.s.angular.dot(turned)
+                    M[k][other.k] += other.s.dot(felt)
                     if j != i:
+                        M[other.k][k] += other.s.dot(felt)
                         by_q[other.k][k] += other.s.dot(for_q)
                         by_v[other.k][k] += other.s.dot(for_v)
+    for k, rotor in enumerate(model.armature):
+        M[k][k] += rotor
+        for column in range(k):  # so that rounding leaves it symmetric
+            M[column][k] = M[k][column]
 
     # A wrench keeps its direction, while the link's Jacobian turns and stretches.
     for link, wrench in wrenches:
@@ -119,14 +124,7 @@ def _by_state(
                         by_q[row][column] -= below.dot(spun)
                     if i > j:
                         by_q[column][row] -= below.linear.dot(spun.linear)
-    return by_q, by_v
-
-
-def inverse_dynamics_partials(
-    model: Model, q: Scalars, v: Scalars, a: Scalars, wrenches: Wrenches = ()
-) -> list[Rows]:
-    """Of tau, with respect to q, v and a. The wrenches keep their direction in the world."""
-    return [*_by_state(model, q, v, a, wrenches), crba(model, q)]
+    return matrices
 
 
 def forward_dynamics_partials(
@@ -137,7 +135,7 @@ def forward_dynamics_partials(
     solve, each = Factorisation(crba(model, q)).solve, range(model.nv)
     by_state = (
         [[*row] for row in zip(*(solve([-row[k] for row in rows]) for k in each), strict=True)]
-        for rows in _by_state(model, q, v, a, wrenches)
+        for rows in inverse_dynamics_partials(model, q, v, a, wrenches)[:2]
     )
     inverse = [solve([float(i == k) for i in each]) for k in each]
     return [*by_state, [[inverse[max(r, c)][min(r, c)] for c in each] for r in each]]
