@@ -47,21 +47,15 @@ def ours(subject: Subject) -> Entries:
 
             yield f"4,096 {work}", Contender(library, batch, [tuple(subject.batch)])
 
+    pushed = [(*state, {subject.link: _PUSH}) for state in subject.rows(3)]
+    for work, call in (
+        ("RNEA derivatives", robot.inverse_dynamics_derivatives),
+        ("ABA derivatives", robot.forward_dynamics_derivatives),
+    ):
+        yield work, Contender(OURS, call, subject.rows(3))
+        yield f"{work}, with a wrench", Contender(OURS, call, pushed, lambda x: np.array(x[1:]))
+
     if subject.is_arm:
-        yield (
-            "RNEA derivatives",
-            Contender(OURS, robot.inverse_dynamics_derivatives, subject.rows(3)),
-        )
-        yield (
-            "ABA derivatives",
-            Contender(OURS, robot.forward_dynamics_derivatives, subject.rows(3)),
-        )
-        pushed = [(*state, {subject.link: _PUSH}) for state in subject.rows(3)]
-        for work, call in (
-            ("RNEA derivatives, with a wrench", robot.inverse_dynamics_derivatives),
-            ("ABA derivatives, with a wrench", robot.forward_dynamics_derivatives),
-        ):
-            yield work, Contender(OURS, call, pushed, lambda found: np.array(found[1:]))
         simulator = rd.Simulator(robot)
 
         def steps(q, tau):
@@ -138,17 +132,16 @@ def pinocchio(subject: Subject) -> Entries:
     for work, call in ("RNEA", pin.rneaInParallel), ("ABA", pin.abaInParallel):
         arguments = [(1, pool, *columns)]
         yield f"4,096 {work}", Contender("Pinocchio", call, arguments, lambda x: x[back].T)
-    if subject.is_arm:
-        yield "RNEA derivatives", entry(pin.computeRNEADerivatives, 3, derivatives)
-        yield "ABA derivatives", entry(pin.computeABADerivatives, 3, derivatives)
-        # Its wrench turns with the link, so the derivatives by q differ and are not compared.
-        forces = pin.StdVec_Force()
-        forces.extend([*[pin.Force.Zero()] * (model.njoints - 1), pin.Force(_PUSH)])
-        for work, call in (
-            ("RNEA derivatives, with a wrench", pin.computeRNEADerivatives),
-            ("ABA derivatives, with a wrench", pin.computeABADerivatives),
-        ):
-            yield work, entry(call, 3, lambda found: derivatives(found)[1:], forces)
+    # Its wrench turns with the link, so the derivatives by q differ and are not compared.
+    forces = pin.StdVec_Force()
+    forces.extend([pin.Force.Zero()] * model.njoints)
+    forces[model.frames[frame].parentJoint] = pin.Force(_PUSH)
+    for work, call in (
+        ("RNEA derivatives", pin.computeRNEADerivatives),
+        ("ABA derivatives", pin.computeABADerivatives),
+    ):
+        yield work, entry(call, 3, derivatives)
+        yield f"{work}, with a wrench", entry(call, 3, lambda x: derivatives(x)[1:], forces)
 
 
 def dynibo_(subject: Subject) -> Entries:
