@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable
-from time import perf_counter, process_time
+from time import process_time
 
 import gymnasium
 import mujoco
@@ -33,7 +33,7 @@ def _waves(count: int, size: int) -> np.ndarray:
     return np.sin(np.linspace(0, 2 * np.pi, _STEPS, endpoint=False)[:, None, None] + phases)
 
 
-def _ours(action: str, count: int | None, threads: int | None) -> Turn:
+def _ours(action: str, count: int | None) -> Turn:
     options = {"urdf": "panda", "action": action, "rate": RATE, "randomize": RANGES}
     env = gymnasium.make_vec(ID, count, **options) if count else gymnasium.make(ID, **options)
     seen = env.reset(seed=0)[0]
@@ -45,7 +45,6 @@ def _ours(action: str, count: int | None, threads: int | None) -> Turn:
     actions = middle + size * _waves(count or 1, env.action_space.shape[-1])
 
     def turn() -> int:
-        rd.set_threads(threads)
         for rows in actions:
             assert not np.any(env.step(rows if count else rows[0])[2]), "a fault"
         return _STEPS * (count or 1)
@@ -73,25 +72,21 @@ def _mujoco() -> Turn:
     return turn
 
 
-def _seconds(turn: Turn, clock: Callable[[], float]) -> float:
-    start = clock()
+def _seconds(turn: Turn) -> float:
+    start = process_time()
     steps = turn()
-    return (clock() - start) / steps
+    return (process_time() - start) / steps
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="short runs, and leave the docs alone")
     quick, rows = parser.parse_args().quick, []
+    rd.set_threads(1)
     for action in "joints", "pose", "twist":
-        contenders = [
-            (_mujoco(), process_time),
-            (_ours(action, None, 1), process_time),
-            (_ours(action, ARMS, 1), process_time),
-            (_ours(action, ARMS, None), perf_counter),
-        ]
-        turns = [[_seconds(*x) for x in contenders] for _ in range(3 if quick else 16)][1:]
-        theirs, single, batch, _ = times = np.transpose(turns)
+        contenders = _mujoco(), _ours(action, None), _ours(action, ARMS)
+        turns = [[*map(_seconds, contenders)] for _ in range(3 if quick else 16)][1:]
+        theirs, single, batch = times = np.transpose(turns)
         rates = (f"{1 / x:,.0f}" for x in np.median(times, axis=1))
         ratios = np.median(batch / single), np.median(theirs / batch)
         rows.append([f"`{action}`", *rates, f"**{ratios[0]:.2f}**", f"**{ratios[1]:.1f}**"])
@@ -99,10 +94,9 @@ def main() -> None:
         "Steps per second",
         "MuJoCo with PD",
         "One arm",
-        f"{ARMS} arms, on one core",
-        "On all cores",
+        f"{ARMS} arms",
         "An arm's cost in the batch, over alone",
-        "One core's batch, over MuJoCo",
+        "The batch, over MuJoCo",
     ]
     parts = [table(head, rows), machine("numpy", "llvmlite", "gymnasium", "mujoco")]
     report("gym", "\n\n".join(parts), write=not quick)

@@ -25,12 +25,17 @@ def page_at(url):
         browser.close()
 
 
+_HAS = "text => [...document.querySelectorAll('input, textarea')].some(x => x.value.includes(text))"
+
+
+def has(page, text):
+    """Whether some field has this text."""
+    return page.evaluate(_HAS, text)
+
+
 def shows(page, text):
-    """Waits until some field has this text."""
-    fields = "[...document.querySelectorAll('input, textarea')]"
-    page.wait_for_function(
-        f"text => {fields}.some(x => x.value.includes(text))", arg=text, polling=200
-    )
+    """Waits until it has."""
+    page.wait_for_function(_HAS, arg=text, polling=200)
 
 
 @contextmanager

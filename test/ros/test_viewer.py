@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
-from browser import command, page_at, shows
+from browser import command, has, page_at, shows
 from description.samples import frame, joint, link, robot
 from extras import needs
 from known_logs import write_csv
@@ -66,7 +66,10 @@ def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
     with command("view", "--interactive", env=environment) as viewer:
         url = viewer.stdout.readline().split()[-1]
         with page_at(url) as page:
-            shows(page, "joint mode, active")
+            # A paused simulator sends no states.
+            arm.client.until(
+                lambda: arm.advance(0.05) and has(page, "joint mode, active"), "the first state", 90
+            )
             x, y = grab_the_handle(page)
             page.mouse.move(x - 15, y + 5, steps=2)
             page.mouse.up()
