@@ -124,7 +124,11 @@ def _measure(subjects: list[Subject], parts: list[str], *, full: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the library beside its peers.")
-    parser.add_argument("--quick", action="store_true", help="short runs, and leave the docs alone")
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="short runs, by default of the first two tables, and leave the docs alone",
+    )
     parser.add_argument("--only", nargs="+", choices=_PARTS, help="the tables to measure")
     arguments = parser.parse_args()
     parts = arguments.only or (_PARTS[:2] if arguments.quick else _PARTS)

@@ -1,10 +1,11 @@
 """The cost of compiling, each in a process of its own. As a program, it is that process."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 
@@ -23,7 +24,7 @@ CALLS = {
 }
 
 
-def chain(joints: int, twist: float = 1.0) -> str:
+def chain(joints: int) -> str:
     inertial = (
         '<inertial><mass value="1"/><origin xyz="0.02 0.01 0.05"/>'
         '<inertia ixx="0.01" iyy="0.02" izz="0.025" ixy="0.001" ixz="0" iyz="0"/></inertial>'
@@ -31,7 +32,7 @@ def chain(joints: int, twist: float = 1.0) -> str:
     parts = (
         f'<link name="l{k + 1}">{inertial}</link><joint name="j{k}" type="revolute">'
         f'<parent link="l{k}"/><child link="l{k + 1}"/>'
-        f'<origin xyz="0.01 0.02 0.1" rpy="0.3 0.2 {twist}"/>'
+        '<origin xyz="0.01 0.02 0.1" rpy="0.3 0.2 1.0"/>'
         '<limit lower="-2" upper="2" effort="10" velocity="2"/></joint>'
         for k in range(joints)
     )
@@ -39,17 +40,20 @@ def chain(joints: int, twist: float = 1.0) -> str:
 
 
 def measure(source: str, link: str, call: str) -> dict[str, float]:
-    """The first call in s, and the process's peak memory in MB."""
+    """The first call in s of CPU time, and the process's peak memory in MB."""
     command = [sys.executable, "-m", __name__, link, call]
-    done = subprocess.run(command, input=source, capture_output=True, text=True, check=True)
+    uncached = {name: value for name, value in os.environ.items() if name != "ROBODYN_CACHE"}
+    done = subprocess.run(
+        command, input=source, env=uncached, capture_output=True, text=True, check=True
+    )
     return json.loads(done.stdout)
 
 
 def _main(link: str, name: str) -> None:
     robot, call = rd.load(sys.stdin.read()), CALLS[name]
-    q, start = np.full(robot.nq, 0.1), perf_counter()
+    q, start = np.full(robot.nq, 0.1), process_time()
     call(robot, link, q)
-    first = perf_counter() - start
+    first = process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(json.dumps({"first": first, "peak": peak}))
 
