@@ -10,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 import robodyn_ros as rd
 from robodyn_ros.motion.poses import pose_of
 from robodyn_ros.ros import CONTROLLER
-from robodyn_ros.ros.tools.client import Client as Sandbox
+from robodyn_ros.ros.tools.sandbox import Sandbox
 from robodyn_ros.ros.transport import qos
 
 from .page import machine, report, table

@@ -8,8 +8,8 @@ from robodyn_ros.demos.steps import move
 from robodyn_ros.description import BUNDLED
 from robodyn_ros.parameters.simulator_settings import ENGINES
 from robodyn_ros.rig import LocalRig, Values
-from robodyn_ros.ros.tools.client import Client
 from robodyn_ros.ros.tools.rig import RosRig
+from robodyn_ros.ros.tools.sandbox import Sandbox
 
 from .page import DOCS, report, table
 
@@ -17,8 +17,8 @@ _TOOLS = {"panda": "panda_link8", "ur5e": "tool0"}
 
 
 def _tracking(robot: Values, plant: Values, home: np.ndarray) -> str:
-    with Client() as client:
-        _, positions, wanted = move(RosRig(client, robot, {}, plant), home, home + 1.0, 1.5)
+    with Sandbox() as sandbox:
+        _, positions, wanted = move(RosRig(sandbox, robot, {}, plant), home, home + 1.0, 1.5)
     return f"{1e3 * np.abs(positions - wanted).max():.2g}"
 
 

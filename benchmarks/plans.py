@@ -13,7 +13,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from robodyn_ros.ros.tools.client import Client
+from robodyn_ros.ros.tools.sandbox import Sandbox
 from robodyn_ros.testing.stand import SimulatedArm, Stand
 
 from .page import DOCS, report, table
@@ -62,21 +62,21 @@ def add_gripper(node: Any) -> None:
 
 def runs(arm: SimulatedArm, name: str, period: float, count: int) -> Iterator[Run]:
     """Half are trapezoids, and half are toppra's. Each starts where the arm is measured."""
-    client, robot, random = arm.client, arm.arm.robot, np.random.default_rng(round(10 * period))
+    sandbox, robot, random = arm.client, arm.arm.robot, np.random.default_rng(round(10 * period))
     action = ActionClient(arm.node, FollowJointTrajectory, _ACTION)
-    client.until(action.server_is_ready, "the action")
+    sandbox.until(action.server_is_ready, "the action")
     for k in range(count):
         start = arm.advance(0.002)
         path = random_path(random, start.positions[-1], robot.lower, robot.upper)
         limits = robot.velocity_limit, np.array(ACCELERATIONS[name])
         plan = (trapezoid, curve)[k % 2](path, *limits, period)
         goal = FollowJointTrajectory.Goal(trajectory=message(arm.joint_names, plan))
-        client.until((answer := action.send_goal_async(goal)).done, "an answer")
+        sandbox.until((answer := action.send_goal_async(goal)).done, "an answer")
         if not answer.result().accepted:
             yield Run(None)
             continue
         result, traces = answer.result().get_result_async(), [arm.advance(plan.times[-1] + _LOOK)]
-        while not _done(client, result):
+        while not _done(sandbox, result):
             traces.append(arm.advance(_LOOK))
         times, q, v = (np.concatenate([trace[i] for trace in traces]) for i in range(3))
         times -= start.times[-1]
@@ -91,9 +91,9 @@ def runs(arm: SimulatedArm, name: str, period: float, count: int) -> Iterator[Ru
     action.destroy()
 
 
-def _done(client: Client, result: Any) -> bool:
+def _done(sandbox: Sandbox, result: Any) -> bool:
     deadline = monotonic() + _LONGEST_POLL
-    client.until(lambda: result.done() or monotonic() > deadline, "the controller to look")
+    sandbox.until(lambda: result.done() or monotonic() > deadline, "the controller to look")
     return bool(result.done())
 
 
@@ -101,8 +101,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
     quick, rows = "--quick" in sys.argv, []
     for name, robot in ROBOTS.items():
-        with Client() as client:
-            arm = Stand(client)(**robot)
+        with Sandbox() as sandbox:
+            arm = Stand(sandbox)(**robot)
             add_gripper(arm.node)
             for period in 0.1, 0.2:
                 done = [*runs(arm, name, period, 6 if quick else 100)]

@@ -11,7 +11,7 @@ from std_srvs.srv import SetBool
 from robodyn_ros.control.planning.goals import PathGoal
 from robodyn_ros.motion import Waypoints
 from robodyn_ros.motion.poses import pose_of
-from robodyn_ros.ros.tools.client import Client
+from robodyn_ros.ros.tools.sandbox import Sandbox
 from robodyn_ros.ros.transport.messages import message_of
 from robodyn_ros.testing.stand import Stand
 
@@ -31,14 +31,14 @@ def _wave(start: np.ndarray, count: int) -> Plan:
 
 def _waits(kind: str, count: int) -> list[float]:
     """Of the first cancel, and of each disabling from then on until the goal is planned."""
-    with Client() as client:
-        arm = Stand(client)()
+    with Sandbox() as sandbox:
+        arm = Stand(sandbox)()
         names, start = arm.joint_names, arm.advance(0.01).positions[-1]
         action = ActionClient(arm.node, FollowJointTrajectory, f"{_NODE}/follow_joint_trajectory")
-        client.until(action.server_is_ready, "the action")
-        client.call(SetBool, f"{_NODE}/enable", data=True)
+        sandbox.until(action.server_is_ready, "the action")
+        sandbox.call(SetBool, f"{_NODE}/enable", data=True)
         first = FollowJointTrajectory.Goal(trajectory=message(names, _wave(start, 1000)))
-        client.until((running := action.send_goal_async(first)).done, "an answer")
+        sandbox.until((running := action.send_goal_async(first)).done, "an answer")
         if kind == "action":
             goal = FollowJointTrajectory.Goal(trajectory=message(names, _wave(start, count)))
             action.send_goal_async(goal)
@@ -48,18 +48,20 @@ def _waits(kind: str, count: int) -> list[float]:
             cartesian = kind == "cartesian_trajectory"
             long = message_of(PathGoal(path)) if cartesian else message(names, _wave(start, count))
             publisher = arm.node.create_publisher(type(long), f"{_NODE}/{kind}", 1)
-            client.until(publisher.get_subscription_count, "a subscriber")
+            sandbox.until(publisher.get_subscription_count, "a subscriber")
             publisher.publish(serialize_message(long))
         began = monotonic()
-        client.until(lambda: monotonic() > began + 1e-5 * count, "the goal to arrive")
+        sandbox.until(lambda: monotonic() > began + 1e-5 * count, "the goal to arrive")
         asked = monotonic()
-        client.until(running.result().cancel_goal_async().done, "the cancel")
+        sandbox.until(running.result().cancel_goal_async().done, "the cancel")
         waits = [monotonic() - asked]
-        while client.reports[_NODE]["goals_accepted"] == "1":
-            assert not client.reports[_NODE]["last_refusal"], client.reports[_NODE]["last_refusal"]
+        while sandbox.reports[_NODE]["goals_accepted"] == "1":
+            assert not (refusal := sandbox.reports[_NODE]["last_refusal"]), refusal
+                "last_refusal"
+            ]
             asked = monotonic()
             # Enabling takes the same way as disabling, and lets the planning go on.
-            client.call(SetBool, f"{_NODE}/enable", data=True)
+            sandbox.call(SetBool, f"{_NODE}/enable", data=True)
             waits.append(monotonic() - asked)
         assert arm.fault is None
         return [monotonic() - began, waits[0], np.median(waits), max(waits)]

@@ -14,8 +14,8 @@ from robodyn_ros.control.planning.goals import JointGoal
 from robodyn_ros.motion import Spline, State, Waypoints
 from robodyn_ros.rig import SIMULATED, Rig, Values
 from robodyn_ros.ros import CONTROLLER
-from robodyn_ros.ros.tools.client import Client
 from robodyn_ros.ros.tools.rig import RosRig
+from robodyn_ros.ros.tools.sandbox import Sandbox
 from robodyn_ros.ros.transport.isolation import PrivateDomain
 
 from .driver import Driver
@@ -34,9 +34,9 @@ def spread(label: str, seconds: Sequence[float]) -> Row:
 
 
 @contextmanager
-def _program(client: Client, module: str, *words: str) -> Iterator[None]:
+def _program(sandbox: Sandbox, module: str, *words: str) -> Iterator[None]:
     command = [sys.executable, "-m", f"{__package__}.{module}", *words]
-    process = subprocess.Popen(command, env=client.domain.environment, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, env=sandbox.domain.environment, stderr=subprocess.DEVNULL)
     try:
         yield
     finally:
@@ -47,18 +47,18 @@ def _program(client: Client, module: str, *words: str) -> Iterator[None]:
         process.wait()
 
 
-def _connected(client: Client, driver: Driver) -> Driver:
-    client.until(lambda: driver.run(0.1).round_trips, "an answer")
+def _connected(sandbox: Sandbox, driver: Driver) -> Driver:
+    sandbox.until(lambda: driver.run(0.1).round_trips, "an answer")
     return driver
 
 
-def _checked(client: Client, goals: int) -> dict[str, str]:
+def _checked(sandbox: Sandbox, goals: int) -> dict[str, str]:
     """A run counts only if the arm took its goals and had no fault."""
     for _ in range(2):  # past the reports that have queued up
         for _ in range(100):
-            client.process.spin(0.0)
-        client.reports.clear()
-    report = client.report(CONTROLLER)
+            sandbox.process.spin(0.0)
+        sandbox.reports.clear()
+    report = sandbox.report(CONTROLLER)
     assert report["state"] == "active" and int(report["goals_accepted"]) >= goals, report
     return report
 
@@ -75,18 +75,18 @@ def _move(rig: Rig) -> float:
 def round_trips(seconds: int, hosts: Sequence[str | None] = (None, None)) -> list[Row]:
     """In turns of one second."""
     with ExitStack() as stack:
-        client = stack.enter_context(_client(hosts[0]))
+        sandbox = stack.enter_context(_sandbox(hosts[0]))
         with on(hosts[1]):
-            client.start("controller", _PATIENT)
-            stack.enter_context(_program(client, "echo"))
-        drivers = [_connected(client, Driver(client.node, space)) for space in ("", "/echo")]
-        stack.enter_context(_program(client, "user"))
+            sandbox.start("controller", _PATIENT)
+            stack.enter_context(_program(sandbox, "echo"))
+        drivers = [_connected(sandbox, Driver(sandbox.node, space)) for space in ("", "/echo")]
+        stack.enter_context(_program(sandbox, "user"))
         drivers[0].run(3.0)
         ours, theirs = [], []
         for _ in range(seconds):
             ours += drivers[0].run(1.0).round_trips
             theirs += drivers[1].run(1.0).round_trips
-        _checked(client, seconds // 2)
+        _checked(sandbox, seconds // 2)
     place = ", across two hosts" if hosts[0] else ""
     ratios = np.divide(*(np.percentile(x, [50, 99, 99.9, 100]) for x in (ours, theirs)))
     return [
@@ -97,31 +97,31 @@ def round_trips(seconds: int, hosts: Sequence[str | None] = (None, None)) -> lis
 
 
 @contextmanager
-def _client(host: str | None) -> Iterator[Client]:
+def _sandbox(host: str | None) -> Iterator[Sandbox]:
     with on(host):
         domain = PrivateDomain()
         if host:  # whose network ends at the other host
             domain.environment.pop("ROS_LOCALHOST_ONLY", None)
             domain.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"
             domain.environment["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
-        with Client(domain) as client:
-            yield client
+        with Sandbox(domain) as sandbox:
+            yield sandbox
 
 
 def gaps(seconds: int, wishes: Values, label: str) -> list[Row]:
     """In turns, so that both meet the same noise of the machine."""
     measured: dict[str, list[float]] = {"idle": [], "trouble": []}
-    with Client() as client:
-        controller = client.start("controller", {**_PATIENT, **wishes})
-        driver = _connected(client, Driver(client.node))
+    with Sandbox() as sandbox:
+        controller = sandbox.start("controller", {**_PATIENT, **wishes})
+        driver = _connected(sandbox, Driver(sandbox.node))
         for kind in ("idle", "trouble") * 3:
-            before = _checked(client, 0)
-            with _program(client, "user", kind):
+            before = _checked(sandbox, 0)
+            with _program(sandbox, "user", kind):
                 driver.run(2.5)
                 # A real-time loop and driver can leave the node little of two slow cores.
                 for _ in range(_LONGEST_TURN):
                     measured[kind] += driver.run(seconds / 3).gaps
-                    after = _checked(client, int(before["goals_accepted"]) + seconds // 6)
+                    after = _checked(sandbox, int(before["goals_accepted"]) + seconds // 6)
                     refused = int(after["goals_refused"]) - int(before["goals_refused"])
                     if kind == "idle" or refused > seconds:
                         break
@@ -137,15 +137,15 @@ def gaps(seconds: int, wishes: Values, label: str) -> list[Row]:
 def across_hosts(seconds: int) -> tuple[list[Row], str]:
     with two_hosts() as hosts:
         rows = round_trips(seconds, hosts)
-        with _client(hosts[0]) as client:
-            start = client.start
+        with _sandbox(hosts[0]) as sandbox:
+            start = sandbox.start
 
             def start_apart(program: str, *rest: object) -> object:
                 with on(hosts[program == "controller"]):
                     return start(program, *rest)
 
-            client.start = start_apart
-            error = _move(RosRig(client, PANDA))
+            sandbox.start = start_apart
+            error = _move(RosRig(sandbox, PANDA))
     tracking = f"a move is tracked within {1e3 * error:.2g} mrad"
     return rows, f"With the two nodes on two hosts, in lockstep, {tracking}."
 
@@ -155,17 +155,17 @@ def endurance(minutes: float) -> tuple[Row, str]:
         status = Path(f"/proc/{pid}/status").read_text()
         return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1024
 
-    with Client() as client:
-        node = client.start("controller", _PATIENT).process.pid
-        driver = _connected(client, Driver(client.node))
-        pids, sizes, times = (node, client.report(CONTROLLER)["loop_pid"]), [], []
-        with _program(client, "user"):
+    with Sandbox() as sandbox:
+        node = sandbox.start("controller", _PATIENT).process.pid
+        driver = _connected(sandbox, Driver(sandbox.node))
+        pids, sizes, times = (node, sandbox.report(CONTROLLER)["loop_pid"]), [], []
+        with _program(sandbox, "user"):
             driver.run(15.0)
             for _ in range(10):
                 sizes.append([*map(megabytes, pids)])
                 times += driver.run(6 * minutes).round_trips
             sizes.append([*map(megabytes, pids)])
-            _checked(client, int(25 * minutes))
+            _checked(sandbox, int(25 * minutes))
     (node_before, loop_before), (node_after, loop_after) = sizes[0], np.max(sizes, axis=0)
     return spread(f"Round trip over {minutes:g} minutes of motion", times), (
         f"In those {minutes:g} minutes the node's memory goes from {node_before:.1f} MB to at most "
@@ -174,8 +174,8 @@ def endurance(minutes: float) -> tuple[Row, str]:
 
 
 def start_up() -> str:
-    with Client() as client:
-        driver, start = Driver(client.node), perf_counter()
-        client.start("controller", _PATIENT)
-        _connected(client, driver)
+    with Sandbox() as sandbox:
+        driver, start = Driver(sandbox.node), perf_counter()
+        sandbox.start("controller", _PATIENT)
+        _connected(sandbox, driver)
         return f"The first command comes {perf_counter() - start:.1f} s after the program starts."

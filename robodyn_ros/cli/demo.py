@@ -19,7 +19,7 @@ from .options import add_robot_options, robot_values
 from .view import serve
 
 if TYPE_CHECKING:
-    from ..ros.tools.client import Client
+    from ..ros.tools.sandbox import Sandbox
 
 _DEMOS = {
     "track": track,
@@ -59,19 +59,19 @@ def run(arguments: argparse.Namespace) -> int:
     with ExitStack() as stack, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "^(?!Gazebo)")  # those of the file have been shown once
         dragging = arguments.view and arguments.name == "teleop"
-        client = None if dragging or arguments.name == "learn" else _client(stack)
+        sandbox = None if dragging or arguments.name == "learn" else _sandbox(stack)
         viewer, rigs = stack.enter_context(DemoViewer(arguments, robot)), []
 
         def start(controller: Values, simulator: Values) -> Rig:
             ours = {**scene.controller, **controller}
             plant = {**scene.simulator, **simulator, "engine": arguments.engine}
-            if not client:
+            if not sandbox:
                 rigs.append(LocalRig(robot, ours, plant, keep_traces=arguments.view))
                 return rigs[-1]
             from ..ros.tools.rig import RosRig
 
-            rig = RosRig(client, robot, ours, plant)
-            viewer.watch(client.domain.environment)
+            rig = RosRig(sandbox, robot, ours, plant)
+            viewer.watch(sandbox.domain.environment)
             return rig
 
         picture = _DEMOS[arguments.name].run(start, scene)
@@ -86,13 +86,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _client(stack: ExitStack) -> "Client | None":
+def _sandbox(stack: ExitStack) -> "Sandbox | None":
     try:
         require_ros()
     except NoRosError as error:
         print(f"{error}.\nRunning the same controller and simulator in one process, without ROS.")
         return None
-    from ..ros.tools.client import Client
+    from ..ros.tools.sandbox import Sandbox
 
     print("Starting robodyn_controller and robodyn_simulator, in lockstep ...", flush=True)
-    return stack.enter_context(Client())
+    return stack.enter_context(Sandbox())

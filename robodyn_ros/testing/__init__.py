@@ -23,10 +23,10 @@ def robodyn() -> Iterator["Stand"]:
         require_ros()
     except NoRosError as error:
         pytest.skip(str(error))
-    from ..ros.tools.client import Client
+    from ..ros.tools.sandbox import Sandbox
     from .stand import Stand
 
-    with Client() as client:
-        yield Stand(client)
-        for child in client.started:  # pytest shows this if the test has failed
+    with Sandbox() as sandbox:
+        yield Stand(sandbox)
+        for child in sandbox.started:  # pytest shows this if the test has failed
             print(f"--- {child.program}\n{child.log}")

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..control.planning.goals import Goal
 from ..rig import Values
-from ..ros.tools.client import Client
 from ..ros.tools.rig import RosRig
+from ..ros.tools.sandbox import Sandbox
 from ..ros.transport.messages import message_of
 
 
@@ -38,8 +38,8 @@ class SimulatedArm(RosRig):
 
 
 class Stand:
-    def __init__(self, client: Client) -> None:
-        self.client = client
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.client = sandbox
 
     def __call__(
         self,

@@ -46,7 +46,7 @@ class Robot:
 
 
 class Command:
-    """`robodyn franka`, in the form that Client watches. Its group is as a terminal's."""
+    """`robodyn franka`, in the form that Sandbox watches. Its group is as a terminal's."""
 
     program = "command"
 

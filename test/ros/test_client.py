@@ -21,8 +21,8 @@ from robodyn_ros.control.step.servo.records import Kind
 from robodyn_ros.control.targets import Target
 from robodyn_ros.description import urdf_text
 from robodyn_ros.ros.client.streaming import serialised
-from robodyn_ros.ros.tools.client import Client as Sandbox
 from robodyn_ros.ros.tools.handle import HandleGoals
+from robodyn_ros.ros.tools.sandbox import Sandbox
 from robodyn_ros.ros.transport.targets import addressed
 
 HOME = np.array(HOME)

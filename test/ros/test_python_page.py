@@ -10,7 +10,7 @@ pytest.importorskip("rclpy")
 
 from running import connect, script
 
-from robodyn_ros.ros.tools.client import Client as Sandbox
+from robodyn_ros.ros.tools.sandbox import Sandbox
 
 PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
 OPENING, *_SECTIONS = PAGE.split("\n## ")

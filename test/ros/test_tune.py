@@ -13,7 +13,7 @@ from running import connect, start
 import robodyn_ros as rd
 from robodyn_ros.cli.main import main
 from robodyn_ros.parameters.files import values_for
-from robodyn_ros.ros.tools.client import Client as Sandbox
+from robodyn_ros.ros.tools.sandbox import Sandbox
 
 ROBOT = {"urdf": "two_link"}
 PLANT = {

@@ -29,7 +29,7 @@ from ..transport import qos
 from ..transport.messages import GOAL_TOPICS
 from ..transport.polling import Inbox
 from ..transport.targets import TARGET_TOPICS, addressed
-from .client import Client
+from .sandbox import Sandbox
 
 _RESEND, _PATIENCE = 2.0, 60.0  # s
 
@@ -54,11 +54,11 @@ def _fit(offer: Any, wish: Any) -> bool:
 
 
 class RosRig(Rig):
-    """The processes end with the client."""
+    """The processes end with the sandbox."""
 
     def __init__(
         self,
-        client: Client,
+        sandbox: Sandbox,
         robot: Values,
         controller: Values | None = None,
         simulator: Values | None = None,
@@ -72,9 +72,9 @@ class RosRig(Rig):
         plant = {**robot, "lockstep": True, "run_until": 0.0, **(simulator or {})}
         self.arm = described_arm(parse(ControllerSettings, ours))
         self._dt, self._steps = 1 / parse(SimulatorSettings, plant).rate, 0
-        self.client, node = client, client.node
-        self.simulator = client.start("simulator", plant, place)
-        self.controller = client.start("controller", {**ours, "use_sim_time": True}, place)
+        self.client, node = sandbox, sandbox.node
+        self.simulator = sandbox.start("simulator", plant, place)
+        self.controller = sandbox.start("controller", {**ours, "use_sim_time": True}, place)
         self._states = Inbox(node, JointState, [f"{prefix}/joint_states"], qos.WHOLE)
         self._wrenches = Inbox(node, WrenchStamped, [f"{prefix}/wrench"], qos.WHOLE)
         self._reader = JointStateReader()
@@ -87,8 +87,8 @@ class RosRig(Rig):
             topic: node.create_publisher(kind, f"{self._controller}/{topic}", qos.QUEUED)
             for topic, (kind, _) in TARGET_TOPICS.items()
         }
-        client.report(self._controller, state="active")
-        client.report(self._simulator, state="paused")
+        sandbox.report(self._controller, state="active")
+        sandbox.report(self._simulator, state="paused")
 
     @property
     def fault(self) -> str | None:
@@ -107,19 +107,19 @@ class RosRig(Rig):
         """On the controller's topic for this type of message."""
         if type(message) not in self._goals:
             raise ArgumentError(f"no topic of the controller takes a {type(message).__name__}")
-        client, publisher, before = self.client, self._goals[type(message)], self._counts()
-        client.until(
-            lambda: reaches(client.node, publisher, f"/{self._controller}"),
+        sandbox, publisher, before = self.client, self._goals[type(message)], self._counts()
+        sandbox.until(
+            lambda: reaches(sandbox.node, publisher, f"/{self._controller}"),
             f"the controller to subscribe to {publisher.topic_name}",
         )
         publisher.publish(message)
-        client.until(lambda: self._counts() != before, "the controller to take the goal")
+        sandbox.until(lambda: self._counts() != before, "the controller to take the goal")
         if self._counts()[1] != before[1]:
-            raise ArgumentError(client.reports[self._controller]["last_refusal"])
+            raise ArgumentError(sandbox.reports[self._controller]["last_refusal"])
 
     def aim(self, target: Target) -> None:
         topic, message = addressed(target)
-        client, keys, sent = self.client, ("targets_received", "targets_dropped"), -inf
+        sandbox, keys, sent = self.client, ("targets_received", "targets_dropped"), -inf
         before = self._counts(keys)
 
         def taken() -> bool:
@@ -132,9 +132,9 @@ class RosRig(Rig):
                 sent = monotonic()
             return False
 
-        client.until(taken, "the controller to take the target")
+        sandbox.until(taken, "the controller to take the target")
         if self._counts(keys)[1] != before[1]:
-            raise ArgumentError(client.reports[self._controller]["last_drop"])
+            raise ArgumentError(sandbox.reports[self._controller]["last_drop"])
 
     @property
     def gripper(self) -> GripperState | None:
@@ -154,9 +154,9 @@ class RosRig(Rig):
         return connection
 
     def advance(self, seconds: float) -> Trace:
-        client, start = self.client, self._steps * self._dt
+        sandbox, start = self.client, self._steps * self._dt
         self._steps += round(seconds / self._dt)
-        client.set_parameters(self._simulator, {"run_until": self._steps * self._dt})
+        sandbox.set_parameters(self._simulator, {"run_until": self._steps * self._dt})
 
         felt: dict[int, Sequence[float]] = {}
 
@@ -167,11 +167,11 @@ class RosRig(Rig):
             while raw := self._wrenches.take():
                 if wrench := read_wrench(raw):
                     felt[wrench[0]] = wrench[2]
-            report = client.reports[self._simulator]
+            report = sandbox.reports[self._simulator]
             there = (report["state"], report["steps"]) == ("paused", str(self._steps))
             return there and int(report["last_stamp_ns"]) in self._heard
 
-        client.until(arrived, "the simulator to advance", 60 + 50 * seconds)
+        sandbox.until(arrived, "the simulator to advance", 60 + 50 * seconds)
         states = [*self._heard.values()]
         self._heard = {states[-1].stamp: states[-1]}
         rows = [

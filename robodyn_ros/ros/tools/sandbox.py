@@ -1,4 +1,4 @@
-"""A node that talks to ours from outside, in a private domain, and starts them."""
+"""A private ROS domain, the programs started in it, and a node that watches and calls them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 _PATIENCE = 60.0  # s
 
 
-class Client:
+class Sandbox:
     """A context manager. `reports` holds the values of each node's last diagnostics."""
 
     def __init__(self, domain: PrivateDomain | None = None) -> None:
@@ -30,7 +30,7 @@ class Client:
             with self.domain.entered():
                 words = ["--ros-args", "--disable-external-lib-logs"]
                 self.process = stack.enter_context(Process(words, signals=False))
-                self.node = self.process.create_node("robodyn_client")
+                self.node = self.process.create_node("robodyn_sandbox")
             self._stack = stack.pop_all()
         self.started: list[Child] = []
         self.children: list[Child] = []  # whose death ends a wait
@@ -40,7 +40,7 @@ class Client:
             DiagnosticArray, diagnostics.TOPIC, self._on_diagnostics, qos.QUEUED
         )
 
-    def __enter__(self) -> "Client":
+    def __enter__(self) -> "Sandbox":
         return self
 
     def __exit__(self, *_: object) -> None:
