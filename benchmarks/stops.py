@@ -57,8 +57,6 @@ def _waits(kind: str, count: int) -> list[float]:
         waits = [monotonic() - asked]
         while sandbox.reports[_NODE]["goals_accepted"] == "1":
             assert not (refusal := sandbox.reports[_NODE]["last_refusal"]), refusal
-                "last_refusal"
-            ]
             asked = monotonic()
             # Enabling takes the same way as disabling, and lets the planning go on.
             sandbox.call(SetBool, f"{_NODE}/enable", data=True)
