@@ -13,7 +13,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Each of the many nodes would compile the source anew where Python writes no bytecode itself.
 PYTEST := $(BIN)/python -m compileall -q robodyn_ros && $(BIN)/python -m pytest -n 2 --dist worksteal
-BENCHES := $(addprefix bench-,step export servo client gym control tracking plans stops contact geared engines learning algorithms)
+BENCHES := $(addprefix bench-,step export clearance servo client gym control tracking plans stops contact geared engines learning algorithms)
 
 .PHONY: demo test test-export test-gazebo lint bench $(BENCHES)
 

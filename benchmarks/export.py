@@ -2,34 +2,18 @@
 
 import subprocess
 import tempfile
-from contextlib import redirect_stdout
-from io import StringIO
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
-import yaml
 
 import robodyn_ros as rd
-from robodyn_ros.cli.main import main as robodyn
 from robodyn_ros.description import BUNDLED
 
 from .page import machine, report, table
+from .replays import build, from_python
 
 _RUNS, _STEPS, _SETTLED = 15, 3000, 1000
 _COMPILERS = "gcc", "clang"
-
-
-def _build(folder: Path, values: dict[str, object], compiler: str) -> tuple[Path, float]:
-    (folder / "c.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}))
-    with redirect_stdout(StringIO()):
-        robodyn(
-            ["export", "--urdf=panda", f"--config={folder}/c.yaml", f"--out={folder}", "--force"]
-        )
-    sources, start = [Path(__file__).with_suffix(".c"), "robodyn_controller.c"], perf_counter()
-    words = [compiler, "-std=c99", "-O2", "-I.", *sources, "-lm", "-o", compiler]
-    subprocess.run(words, cwd=folder, check=True)
-    return folder / compiler, perf_counter() - start
 
 
 def _rows(values: dict[str, object], streams: bool) -> np.ndarray:
@@ -45,24 +29,12 @@ def _rows(values: dict[str, object], streams: bool) -> np.ndarray:
     return rows
 
 
-def _from_python(values: dict[str, object], rows: np.ndarray) -> list[float]:
-    controller, times = rd.Controller("panda", values), []
-    for k, row in enumerate(rows):
-        time, q, v = 1e-3 * k, row[:7], row[7:14]
-        if row[14]:
-            controller.servo_pose(row[14:])
-        start = perf_counter()
-        controller.step(time, q, v)
-        times.append(perf_counter() - start)
-    return times
-
-
 def main() -> None:
     lines, builds = [], dict.fromkeys(_COMPILERS, 0.0)
     for mode in "joint", "impedance":
         values = {"robot_adds_gravity": False, "mode": mode}
         with tempfile.TemporaryDirectory() as folder:
-            programs = {x: _build(Path(folder), values, x) for x in _COMPILERS}
+            programs = {x: build(Path(folder), values, x) for x in _COMPILERS}
             builds = {x: max(builds[x], programs[x][1]) for x in _COMPILERS}
             for streams in False, True:
                 rows, runs = _rows(values, streams), []
@@ -71,7 +43,7 @@ def main() -> None:
                         subprocess.check_output(x, input=rows.tobytes())
                         for x, _ in programs.values()
                     )
-                    runs.append([*map(np.frombuffer, outputs), _from_python(values, rows)])
+                    runs.append([*map(np.frombuffer, outputs), from_python(values, rows)])
                 times = 1e6 * np.median(np.min(runs, axis=0)[:, _SETTLED:], axis=1)
                 label = f"In {mode} mode" + ", with a stream of poses" * streams
                 cells = (f"{x:.1f} (**{x / times[-1]:.2f}**)" for x in times[:-1])

@@ -1,10 +1,10 @@
 """Controlled arms among obstacles."""
 
-import meshed
 import numpy as np
 from streaming import bench
 
 import robodyn_ros as rd
+from benchmarks import meshed
 from benchmarks.streams import Bench
 
 MARGIN = 0.02

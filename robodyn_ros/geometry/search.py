@@ -10,11 +10,11 @@ from functools import partial
 from math import inf
 from typing import NamedTuple
 
-from ..kinematics.forward import body_poses
+from ..kinematics.forward import body_poses, body_velocities, joint_transforms
 from ..model import Model
-from ..scalar import Scalar, Scalars, dot, less, minimum, when
+from ..scalar import Scalar, Scalars, dot, less, minimum, sqrt, when
 from ..scalar.memory import Memory, local
-from ..spatial import Force, Transform, Vector
+from ..spatial import Force, Motion, Transform, Vector
 from .distances import (
     Box,
     Capsule,
@@ -33,6 +33,7 @@ from .table import CAPSULE, HEADER, PART, Header
 
 # For each part, a call notes its hull in the world, its body's pose, and its row of the table.
 _POSE, _ROW, _PLACED = 8, 20, 30
+_MOVING = 7  # a part's greatest speed, and its velocity
 _ROUNDING = 1e-7  # m
 
 Limit = Callable[[], Scalar]
@@ -56,7 +57,7 @@ class Search:
     def __init__(self, model: Model, q: Scalars, bodies: Sequence[int], table: Memory) -> None:
         self._model, self._q, self._table, self._world = model, q, table, len(bodies)
         self._poses, self._placed = body_poses(model, q), local(_PLACED * len(bodies), q)
-        self._header = Header(*_read(table, 0, HEADER))
+        self._bodies, self._header = bodies, Header(*_read(table, 0, HEADER))
         for k, body in enumerate(bodies):
             row, X = _read(table, HEADER + PART * k, PART), self._poses[body]
             hull = Capsule.of(row).moved(X)
@@ -99,6 +100,23 @@ class Search:
         for _ in when(less(best.read(0), limit)):
             yield Separation(best.read(0), Vector(*_read(best, 1, 3)), Vector(*_read(best, 4, 3)))
 
+    def speeds(self, v: Scalars) -> Callable[[Pair], Scalar]:
+        """Gives a pair the most that its distance can change in a second."""
+        own = body_velocities(self._model, joint_transforms(self._model, self._q), v)
+        moving = local(_MOVING * len(self._bodies), v)
+        for k, body in enumerate(self._bodies):
+            V = self._poses[body].motion(own[body])
+            _write(moving, _MOVING * k, [_fastest(_capsule(self._placed, _PLACED * k), V), *V])
+
+        def speed(pair: Pair) -> Scalar:
+            first = moving.at(pair.first * _MOVING)
+            if pair.second is self._world:
+                return first.read(0)
+            a, b = (Motion.of(_read(x, 1, 6)) for x in (first, moving.at(pair.second * _MOVING)))
+            return _fastest(_capsule(self._placed.at(pair.first * _PLACED)), a - b)
+
+        return speed
+
     def gradient(self, pair: Pair, found: Separation) -> list[Scalar]:
         """Of that distance, for each entry of v: the torque of a unit force along the normal."""
         bodies, start = self._model.bodies, self._header.carriers
@@ -110,6 +128,13 @@ class Search:
                 for i, (body, X) in enumerate(zip(bodies, self._poses, strict=False))
             ]
         )
+
+
+def _fastest(hull: Capsule, V: Motion) -> Scalar:
+    """A bound on the speed of its points."""
+    linear, w = V.linear + V.angular.cross(hull.centre), V.angular
+    reach = hull.half_length + hull.radius
+    return sqrt(linear.dot(linear) + 1e-30) + reach * sqrt(w.dot(w) + 1e-30)
 
 
 def _between_parts(table: Memory, a: Memory, b: Memory, limit: Limit) -> Iterator[Separation]:

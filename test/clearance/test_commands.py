@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 
-import meshed
 import numpy as np
 import pytest
 import yaml
@@ -12,6 +11,7 @@ from cell import FLOOR, parameters
 from extras import needs
 
 import robodyn_ros as rd
+from benchmarks import meshed
 from robodyn_ros.cli import demo
 from robodyn_ros.cli.main import main
 from robodyn_ros.logs.reading import read_log

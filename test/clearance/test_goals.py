@@ -2,7 +2,6 @@
 
 import re
 
-import meshed
 import numpy as np
 import pytest
 from cell import FLOOR, MARGIN, among, meshed_ur5, parameters
@@ -10,6 +9,7 @@ from extras import needs
 from streaming import bench, shifted
 
 import robodyn_ros as rd
+from benchmarks import meshed
 
 TURN = np.eye(7)[0]
 

@@ -3,12 +3,12 @@
 import pickle
 import shutil
 
-import meshed
 import numpy as np
 import pytest
 from extras import needs
 
 import robodyn_ros as rd
+from benchmarks import meshed
 from robodyn_ros.description import BUNDLED
 
 pytestmark = needs("coal", "trimesh")

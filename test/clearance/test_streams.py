@@ -1,6 +1,5 @@
 """Streams that are led into obstacles."""
 
-import meshed
 import numpy as np
 import pytest
 from cell import FLOOR, MARGIN, among, meshed_ur5, parameters
@@ -8,6 +7,7 @@ from extras import needs
 from streaming import bench, rates, shifted
 
 import robodyn_ros as rd
+from benchmarks import meshed
 from benchmarks.streams import circle, joined
 
 TABLE = {"boxes": [0.6, 0, 0.1, 0.8, 1.5, 0.2, 0, 0, 0]}

@@ -1,12 +1,12 @@
 """The exported C among obstacles, beside rd.Controller."""
 
-import meshed
 import numpy as np
 import pytest
 from cell import MARGIN, parameters
 from exported import Both, Program, built
 
 import robodyn_ros as rd
+from benchmarks import meshed
 
 pytestmark = pytest.mark.export
 

@@ -30,7 +30,6 @@ from .search import ArmSearch
 
 _STIFFNESS = 8000.0  # N/m, which a light mass gets as far as the loop allows
 _BAND = 0.05  # m before the margin, at most, in which the damper acts
-_LEVERS = 2.0  # usual ones, that the farthest point has
 
 
 def push_back(c: Context, s: StepInputs) -> None:
@@ -40,15 +39,15 @@ def push_back(c: Context, s: StepInputs) -> None:
     changed = either(fresh, differs(given.version, memory.walls_version))
     known = (1.0 - fresh) * memory.pairs
     lead, v = 2.0 / reduce(minimum, s.bearable(s.timing.bandwidth)), s.v
-    band = minimum(lead * _LEVERS * c.settings.servo.length * sqrt(dot(v, v) + 1e-30), _BAND)
     search, spring = ArmSearch(c, s.q), _Spring(s)
-    sums, least = local(n + 1, v), local(1, v)
+    sums, least, speed = local(n + 1, v), local(1, v), search.speeds(v)
     for k in range(n + 1):
         sums.write(k, 0.0)
     for pair in search.pairs(ends=True):
         wall = item(memory, "walls", pair.number)
         least.write(0, 0.0)
-        for found in pair.within(lambda: pair.margin + band):  # noqa: B023
+        limit = pair.margin + minimum(lead * speed(pair), _BAND)
+        for found in pair.within(lambda: limit):  # noqa: B023
             room, row = found.distance - pair.margin, search.row(pair, found)
             least.write(0, minimum(least.read(0), room))
             inside, rate = wall.level - room, dot(row, v)
