@@ -7,12 +7,13 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# test/franka and test/ros run the other two.
+# test/franka and test/ros run the other two, and the README's client.
 WITHOUT_ROBOT = [page for page in PAGES if page.name not in ("franka.md", "python.md")]
 
 
 def examples(page):
-    return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    found = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return [example for example in found if "rd.Client(" not in example]
 
 
 @pytest.mark.parametrize("page", [*filter(examples, WITHOUT_ROBOT)], ids=lambda page: page.name)

@@ -54,6 +54,17 @@ def test_an_example_with_one_arm(nodes, section):
     run(nodes, section)
 
 
+def test_the_script_of_the_readme(nodes):
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    (example,) = (x for x in blocks("python", readme) if "rd.Client(" in x)
+    with connect(nodes) as arm:
+        arm.enable()
+        goal = arm.positions + 0.3
+        with script(nodes, example) as process:
+            assert process.communicate()[1] == ""
+        assert arm.positions == pytest.approx(goal, abs=1e-3)
+
+
 def test_two_controllers_drive_one_robot_at_once(client):
     start_nodes(client, SECTIONS["Two arms"])
     for side in "left", "right":
