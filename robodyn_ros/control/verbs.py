@@ -17,7 +17,7 @@ from .planning.goals import Goal, JointGoal, PathGoal, PoseGoal, WrenchGoal
 from .step.servo.records import Kind
 from .targets import Target
 
-_POSE_SLACK = 0.06  # passes a rotation that was typed with three decimals
+_POSE_SLACK = 0.01  # of each entry; passes a rotation that was typed with three decimals
 
 
 class Verbs(ABC):
@@ -129,9 +129,18 @@ def _pose(given: Array) -> Array:
     products = cast("list[list[float]]", quaternion_products([row[:3] for row in rows]))
     largest = products[max(3, 0, 1, 2, key=lambda k: products[k][k])]
     length = hypot(*largest)
-    x, y, z, w = q = [each / length for each in largest]
-    wanted = [(4 * a * x, 4 * a * y, 4 * a * z, 4 * a * w) for a in q]
-    if not hypot(*map(dist, products, wanted)) + 4 * dist(last, (0, 0, 0, 1)) < _POSE_SLACK:
+    x, y, z, w = [each / length for each in largest]
+    rebuilt = (
+        *(1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
+        *(2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
+        *(2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
+        *(0, 0, 0, 1),
+    )
+    entries = *rows[0][:3], *rows[1][:3], *rows[2][:3], *last
+    # The distance bounds each error, and is quicker to take. NaN fails both.
+    if not dist(entries, rebuilt) < _POSE_SLACK and not all(
+        abs(a - b) < _POSE_SLACK for a, b in zip(entries, rebuilt, strict=True)
+    ):
         finite(given[:, :3], "pose", (4, 3))
         raise ArgumentError(
             "the upper left 3x3 of pose must be a rotation, and its last row 0, 0, 0, 1"

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pinocchio as pin
 import pytest
 from motions import HOME, SWEEP, quintic
 
@@ -248,3 +249,17 @@ def test_a_reset_does_not_hide_a_wrong_gravity_from_a_soft_mode():
     loop.controller.reset_fault()
     assert np.ptp(loop.run(2.0), axis=0).max() < 0.05
     assert "robot_adds_gravity" in loop.controller.fault
+
+
+def test_each_entry_of_a_pose_must_be_within_a_hundredth_of_a_rotation_s():
+    controller, rng = Loop().controller, np.random.default_rng(0)
+    for _ in range(50):
+        X = np.eye(4)
+        X[:3, :3] = pin.exp3(3 * rng.normal(size=3))
+        controller.servo_pose(X.round(3))
+    for k in 0, 5, 10, 12, 13, 14, 15:
+        error = np.eye(16)[k].reshape(4, 4)
+        controller.servo_pose(np.eye(4) + 0.009 * error)
+        for size in 0.011, -0.011, -2.0, np.nan, np.inf:
+            with pytest.raises(rd.ArgumentError, match=r"rotation|finite"):
+                controller.servo_pose(np.eye(4) + np.where(error, size, 0))
