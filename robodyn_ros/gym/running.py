@@ -6,7 +6,7 @@ import numpy as np
 
 from ..codegen import Array
 from ..control.targets import Target
-from ..errors import RobodynError
+from ..errors import ArgumentError, RobodynError
 from ..motion.poses import pose_of
 from ..rig import Values
 from ..ros.client.client import Client
@@ -63,8 +63,12 @@ class RunningArm:
         client.aim(Target(actions.kind, actions.targets, None, client.joint_names))
         # A driver's action takes each goal as a new motion, so it gets only changes.
         if actions.grips is not None and not client.fault and actions.grips[0] != self._grip:
-            client.grip(actions.grips[0])
-            self._grip = actions.grips[0]
+            try:
+                client.grip(actions.grips[0])
+                self._grip = actions.grips[0]
+            except ArgumentError:
+                if not self.faults():  # which end the episode
+                    raise
         # A late policy shortens the period, but never so far that its action has no effect.
         self._due = min(max(self._due, self._now - self._period / 2), self._now) + self._period
         while self._now < self._due and not client.fault:

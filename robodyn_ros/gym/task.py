@@ -54,6 +54,8 @@ class Task:
             raise ArgumentError(f"num_envs must be from 1 to {MAX_ARMS:,}, not {count!r}")
         if render_mode is not None:
             raise ArgumentError(f"render_mode must be None, not {render_mode!r}: it draws nothing")
+        if not isinstance(simulator, Mapping | None):
+            raise ArgumentError(f"simulator must map names to values, not be {simulator!r:.40}")
         self._kind, self.rate = _KINDS[action], positive(rate, "rate")
         values = parameter_values(parameters) | (
             {"gripper.joint": gripper} if isinstance(gripper, str) else {}
@@ -99,6 +101,7 @@ class Task:
     def start(self, starts: Starts, options: Mapping[str, Any] | None = None) -> Mapping[str, Any]:
         """Returns what was drawn."""
         if (given := (options or {}).get("positions")) is not None:
+            given = as_floats(given, "positions")
             shape = self.arms.count, len(self.arms.arm.joints)
             rows = finite(given, "positions", shape[2 - np.ndim(given) :][-2:] or shape[1:])
             starts = starts._replace(positions=np.broadcast_to(rows, shape)[starts.which])

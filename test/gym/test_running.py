@@ -7,7 +7,7 @@ gymnasium = pytest.importorskip("gymnasium")
 pytest.importorskip("rclpy")
 
 from running import start
-from std_srvs.srv import Trigger
+from std_srvs.srv import SetBool, Trigger
 from topics import CONTROLLER, SIMULATOR
 
 import robodyn_ros as rd
@@ -48,4 +48,7 @@ def test_it_follows_as_the_simulation_does_and_only_a_reset_ends_its_fault(robod
     again = real.reset()[0]
     for name in "positions", "gripper":
         assert again[name] == pytest.approx(first[name], abs=1e-3)
+    client.call(SetBool, f"{CONTROLLER}/enable", data=False)
+    _, _, terminated, _, info = real.step(action)  # with a new grip
+    assert terminated[0] and "disabled" in info["fault"][0]
     real.close()
