@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -206,13 +207,46 @@ def test_leaving_the_block_stops_its_own_motion_only(arm, nodes):
         mover.move(HOME, 1.0)
 
 
+def test_a_thread_that_streams_cannot_start_the_arm_while_the_block_ends(arm, nodes):
+    def stream():
+        for _ in range(50_000):
+            mover.servo_joints(FAR)
+            time.sleep(1e-3)
+
+    with ThreadPoolExecutor(1) as pool:
+        with connect(nodes) as mover:
+            streaming = pool.submit(stream)
+            nodes.until(lambda: arm.moving, "the motion")
+        assert "closed" in str(streaming.exception())
+    arm.wait(10)
+    assert arm.positions[0] < 1.5
+
+
+def test_a_stop_from_another_thread_is_no_arrival(arm):
+    """Or a script would go on to its next motion after its watchdog has stopped the arm."""
+    with ThreadPoolExecutor(1) as watchdog:
+        for halt, words in (arm.stop, "stopped"), (arm.disable, "disabled"):
+            arm.move(FAR, 20.0)
+            watchdog.submit(halt).result()
+            watchdog.submit(arm.wait).result()
+            with pytest.raises(rd.RobodynError, match=f"ended early.*{words}"):
+                arm.wait()
+            arm.wait()
+
+
 OPENING = f"""
-import sys, time, robodyn_ros as rd
+import sys, threading, time, robodyn_ros as rd
 def go():
     global arm
     arm = rd.Client(timeout=60)
     arm.move({FAR.tolist()}, 60.0)
     print("moving")
+def stream():
+    try:
+        while True:
+            arm.servo_velocity([0.03, 0, 0, 0, 0, 0]); time.sleep(0.002)
+    except rd.RobodynError as error:
+        assert "Ctrl-C" in str(error)
 def idle():
     for _ in range(600):
         time.sleep(0.1)
@@ -221,9 +255,19 @@ CAUGHT = "\nexcept BaseException:\n    print('caught'); sys.stdin.read()"
 PROGRAMS = {
     "waiting": "try:\n    go(); arm.wait()" + CAUGHT,
     "sleeping": "try:\n    go(); idle()" + CAUGHT,
+    "with a thread that streams": "try:\n"
+    "    go(); threading.Thread(target=stream, daemon=True).start(); idle()" + CAUGHT,
+    "with a later handler": "import signal\narm = rd.Client(timeout=60)\n"
+    "signal.signal(signal.SIGINT, lambda *_: sys.exit())\n"
+    f"try:\n    arm.move({FAR.tolist()}, 60.0); print('moving'); idle()" + CAUGHT,
     "with its own node": "import rclpy; rclpy.init(); node = rclpy.create_node('mine')\n"
     "node.create_timer(0.01, lambda: arm.positions)\n"
-    "try:\n    go(); rclpy.spin(node)" + CAUGHT.replace("print(", "assert not rclpy.ok(); print("),
+    "try:\n    go(); rclpy.spin(node)"  # rclpy shuts down in another thread
+    + CAUGHT.replace(
+        "print(",
+        "any(time.sleep(0.01) or not rclpy.ok() for _ in range(999))\n"
+        "    assert not rclpy.ok(); print(",
+    ),
     "in a notebook": "import signal; from IPython import InteractiveShell\n"
     "shell = InteractiveShell.instance(user_ns={'go': go, 'idle': idle})\n"
     "sys.stdout, out = open('/dev/null', 'w'), sys.stdout; shell.run_cell('go()')\n"
@@ -245,6 +289,19 @@ def test_ctrl_c_stops_the_arm_although_the_program_goes_on(arm, nodes, program):
         arm.wait(10)
         assert process.poll() is None and arm.positions[0] < 1.0
         assert "Error" not in process.communicate()[1] and process.returncode == 0
+
+
+def test_after_ctrl_c_other_threads_move_the_arm_once_it_is_enabled_again(arm):
+    with ThreadPoolExecutor(1) as pool:
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        assert "enable()" in str(pool.submit(arm.move, FAR, 20.0).exception())
+        assert not arm.moving
+        arm.move(HOME + 0.02, 0.3)
+        arm.enable()
+        pool.submit(arm.move, HOME + 0.05, 0.5).result()
+    arm.wait()
+    assert arm.positions == pytest.approx(HOME + 0.05, abs=1e-3)
 
 
 def test_the_end_of_a_program_stops_the_arm(arm, nodes):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from threading import Thread, current_thread
 from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ from ...parameters.arm import Arm, arm_of, gripper_joint
 from ...parameters.declarations import parse, plain_value
 from ...robot.values import positive
 from .. import CONTROLLER, full_name, require_ros
+from . import interrupts
+from .gate import CLOSED, Gate
 
 if TYPE_CHECKING:
     from ..transport.calls import Report
@@ -48,7 +51,6 @@ class Client(Verbs):
         timeout = positive(timeout, "timeout")
         require_ros()
         from ..transport.running import Process
-        from . import interrupts
 
         with ExitStack() as stack:
             words = ["--ros-args", "--disable-external-lib-logs"]
@@ -66,9 +68,9 @@ class Client(Verbs):
         from .sensing import Senses
         from .streaming import Streamer
 
-        self._node, self._timeout = node, timeout
+        self._node, self._timeout, self._gate = node, timeout, Gate()
         self._open: Connection | None = Connection(node, name, timeout)
-        self._streamer = Streamer(node, self._open)
+        self._streamer = Streamer(node, self._open, self._gate)
         self._until(lambda: self._connection.found, lambda: self._absence(name), timeout)
         described = self._open.greet()
         self._values: dict[str, object] = described["parameters"]
@@ -80,7 +82,8 @@ class Client(Verbs):
         self._foreign = ForeignGripper(node, action, timeout) if action else None
         self._grips: int | None = None  # the controller's count, after our last grip
         self._breaks: int | None = None  # the controller's count, when our motion began
-        self._commanded = False
+        self._aware: set[Thread] = set()  # that have ended this motion, or heard that it was
+        self._stopped_at = 0  # the gate's count, before our last stop
 
     def __enter__(self) -> "Client":
         return self
@@ -93,6 +96,7 @@ class Client(Verbs):
         """Stops the arm, if this client has sent it anything since its last stop."""
         if self._open:
             try:
+                self._gate.close()
                 if stop and self._commanded:
                     self.stop()
             finally:
@@ -167,7 +171,9 @@ class Client(Verbs):
     def enable(self) -> None:
         """Returns when the controller has taken hold of the arm."""
         self._with_state()
+        self._streamer.settle()  # or a target that is being ignored would count
         self._connection.call("enable", True)
+        self._gate.resume()
         self._until(
             lambda: (report := self._connection.report()).in_control or bool(report.fault),
             lambda: "no joint state has come since the controller was enabled",
@@ -177,23 +183,26 @@ class Client(Verbs):
 
     def disable(self) -> None:
         """Brake and hold, and refuse goals until `enable`."""
+        self._aware.add(current_thread())
         self._connection.call("enable", False)
-        self._breaks = self._grips = None
+        self._grips = None
 
     def send(self, goal: Goal) -> None:
         require_goal(goal)
         self._streamer.settle()
-        self._commanded = True  # before it is sent, for a Ctrl-C while it is planned
-        breaks = self._connection.call("send", goal)
+        interrupts.install()
+        breaks = self._connection.call("send", goal, gate=self._gate)
         if not isinstance(goal, WrenchGoal):
-            self._breaks = breaks
+            self._breaks, self._aware = breaks, set()
 
     def aim(self, target: Target) -> None:
         self._connection.require_alive(_UNHEARD)
         if not plainly_sound(self.arm, target):
             target = checked(self.arm, target)
-        self._commanded, self._breaks = True, None
+        if not self._commanded:
+            interrupts.install()
         self._streamer.send(target)
+        self._breaks = None
 
     def grip(self, position: float, max_effort: float | None = None) -> None:
         """Move the gripper's joint there, or press toward it with `max_effort`."""
@@ -207,7 +216,7 @@ class Client(Verbs):
 
     def wait(self, timeout: float | None = None) -> None:
         """Until the arm and the gripper are done. Raises RobodynError if a fault, or a stop that is
-        not this client's, has ended a motion early, and TimeoutError after `timeout` in s."""
+        not this thread's, has ended a goal early, and TimeoutError after `timeout` in s."""
         limit = np.inf if timeout is None else positive(timeout, "timeout")
         self._streamer.settle(insist=True)
         self._until(self._done, lambda: f"the motion is not over after {limit:g} s", limit)
@@ -218,11 +227,12 @@ class Client(Verbs):
 
     def stop(self) -> None:
         """Brake, let the wrench fade, and hold. The next goal is taken at any time."""
-        self._breaks = None
+        self._aware.add(current_thread())
+        passes = self._gate.passes
         self._connection.call("stop", repeatable=True)
         if self._streamer.settle():  # a target that was on its way would start the arm again
             self._connection.call("stop", repeatable=True)
-        self._commanded = False
+        self._stopped_at = passes
 
     def retune(self, values: Mapping[str, object]) -> None:
         """Change parameters that may change while it runs: all of these, or none."""
@@ -238,14 +248,19 @@ class Client(Verbs):
         self._connection.call("tare")
 
     def reset_fault(self) -> None:
+        self._streamer.settle()  # or a target that is being ignored would count
         self._connection.call("reset_fault")
         self._breaks = self._grips = None
 
     @property
     def _connection(self) -> "Connection":
         if not self._open:
-            raise RobodynError("this Client is closed")
+            raise RobodynError(CLOSED)
         return self._open
+
+    @property
+    def _commanded(self) -> bool:
+        return self._gate.passes != self._stopped_at
 
     @property
     def _sensed(self) -> "Sensed":
@@ -262,12 +277,14 @@ class Client(Verbs):
         return report if report.positions else connection.last_report
 
     def _done(self) -> bool:
-        report = self._connection.report()
+        breaks, report = self._breaks, self._connection.report()
         self._require_no_fault(report)
-        if self._breaks not in (None, report.breaks):
-            self._breaks = None
+        broken = breaks not in (None, report.breaks)
+        if broken and current_thread() not in self._aware:
+            self._aware.add(current_thread())
             raise RobodynError(f"the motion has ended early: {report.broken_by}")
-        if done := not report.moving and not report.paused_goal:
+        done = not report.moving and not report.paused_goal
+        if done and not broken and self._breaks == breaks:
             self._breaks = None
         return done and self._gripped(report)
 
@@ -300,6 +317,7 @@ class Client(Verbs):
             sleep(_POLL)
 
     def _interrupt(self) -> None:
+        self._gate.interrupt()
         if self._open and self._commanded:
             with suppress(RuntimeError):  # rclpy's errors
                 self._open.post("stop")

@@ -6,6 +6,7 @@ thread, and after rclpy's handler of Ctrl-C has shut every context down.
 
 import json
 import threading
+from functools import partial
 from time import monotonic, sleep, time
 from typing import Any
 
@@ -13,6 +14,7 @@ from ...errors import ArgumentError, RobodynError
 from ...logs.cdr import Cursor
 from ..transport import calls, qos
 from ..transport.polling import Inbox, Unserved
+from .gate import Gate
 
 _POLL, _LONGEST_POLL = 2e-4, 5e-3  # s
 _STALE = 0.5  # s: an older report is not taken for the present
@@ -55,15 +57,17 @@ class Connection:
         request = calls.request_of(calls.Call(verb, [*arguments], self._identity))
         return int(self._service.handle.send_request(request))
 
-    def call(self, verb: str, *arguments: object, repeatable: bool = False) -> Any:
+    def call(
+        self, verb: str, *arguments: object, repeatable: bool = False, gate: Gate | None = None
+    ) -> Any:
         """A refusal raises ArgumentError."""
         numbers: list[int] = []
-        started, due = monotonic(), 0.0
+        post, started, due = partial(self.post, verb, *arguments), monotonic(), 0.0
         try:
             while True:
                 with self._lock:
                     if (now := monotonic()) > due and (repeatable or not numbers):
-                        numbers.append(self.post(verb, *arguments))
+                        numbers.append(gate.let(post) if gate else post())
                         self._answers[numbers[-1]], due = None, now + _AGAIN
                     self._take_answers()
                     self._take_report()

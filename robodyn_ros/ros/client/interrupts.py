@@ -7,8 +7,6 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from rclpy import signals
-
 stops: list[Callable[[], None]] = []  # none may wait or raise
 
 
@@ -24,14 +22,17 @@ class _Handler:
 
 def watch(stop: Callable[[], None]) -> None:
     stops.append(stop)
-    _install()
+    install()
     # A notebook puts Python's own handler back for each cell.
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell and _install not in shell.events.callbacks["pre_run_cell"]:
-        shell.events.register("pre_run_cell", _install)
+    if shell and install not in shell.events.callbacks["pre_run_cell"]:
+        shell.events.register("pre_run_cell", install)
 
 
-def _install(_cell: Any = None) -> None:
+def install(_cell: Any = None) -> None:
+    """Again, if the program has set a handler of its own since."""
+    from rclpy import signals
+
     present = signal.getsignal(signal.SIGINT)
     in_main = threading.current_thread() is threading.main_thread()
     if stops and in_main and callable(present) and not isinstance(present, _Handler):

@@ -12,6 +12,7 @@ from ...control.targets import Target
 from ..transport import qos
 from ..transport.targets import TARGET_TOPICS
 from .connection import Connection
+from .gate import Gate
 
 _ON_ITS_WAY = 0.2  # s after which a target that has not arrived is lost
 _RESENDINGS = 20
@@ -19,8 +20,8 @@ _POLL = 1e-3  # s
 
 
 class Streamer:
-    def __init__(self, node: Any, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, node: Any, connection: Connection, gate: Gate) -> None:
+        self._connection, self._gate = connection, gate
         self._publishers = {
             topic: node.create_publisher(kind, f"{connection.name}/{topic}", qos.ANY_QUEUED)
             for topic, (kind, _) in TARGET_TOPICS.items()
@@ -35,9 +36,7 @@ class Streamer:
     def send(self, target: Target) -> None:
         if not self._last:
             self._before, self._sent = self._connection.report().targets, 0
-        self._last = serialised(target)
-        self._publish(*self._last)
-        self._sent += 1
+        self._gate.let(self._publish_new, serialised(target))
 
     def settle(self, *, insist: bool = False) -> bool:
         """Waits until the loop has the targets, so that no call overtakes them. True if there were
@@ -45,18 +44,25 @@ class Streamer:
         if not (last := self._last):
             return False
         connection, resendings = self._connection, _RESENDINGS * insist
-        while (arrived := connection.last_report.targets - self._before) < self._sent:
-            if monotonic() - self._when > _ON_ITS_WAY:
+        before, sent, when = self._before, self._sent, self._when  # another thread may stream on
+        while (arrived := connection.last_report.targets - before) < sent:
+            if monotonic() - when > _ON_ITS_WAY:
                 connection.call("report", repeatable=True)
-                if not resendings or connection.last_report.targets > self._before:
+                if not resendings or connection.last_report.targets > before:
                     break
-                self._publish(*last)
-                resendings -= 1
+                self._gate.let(self._publish, *last)
+                when, resendings = self._when, resendings - 1
             elif not arrived:
                 sleep(_POLL)
             connection.call("report", repeatable=True)
-        self._last = None
+        if self._last is last:
+            self._last = None
         return True
+
+    def _publish_new(self, message: tuple[str, bytes]) -> None:
+        self._last = message
+        self._publish(*message)
+        self._sent += 1
 
     def _publish(self, topic: str, raw: bytes) -> None:
         self._publishers[topic].handle.publish_raw(raw)
