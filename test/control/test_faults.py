@@ -89,6 +89,18 @@ def test_a_change_of_parameters_makes_no_jump_in_torque(change):
     assert rig.fault is None
 
 
+def test_far_higher_gains_do_not_drive_a_joint_away_from_its_reference():
+    """It sticks short of its goal, where the new spring asks for 48 times the effort limit."""
+    soft = {"gains.bandwidth": 1.5, "gains.integral": 0, "limits.effort": 50}
+    rig = LocalRig({"urdf": "two_link"}, soft, {"friction.coulomb": 5.0})
+    start = rig.advance(0.1).positions[-1]
+    rig.move(start + np.array([0.06, 0.0]), 1.0)
+    assert rig.advance(1.2).positions[-1] == pytest.approx(start, abs=1e-3)
+    rig.retune({"gains.stiffness": 4e4, "gains.damping": 200})
+    way = rig.advance(1.0).positions[:, 0] - start[0]
+    assert way.min() > -1e-3 and way.max() < 0.065 and way[-1] == pytest.approx(0.06, abs=1e-3)
+
+
 def test_the_command_is_zero_where_the_robot_adds_gravity():
     adds = {"robot_adds_gravity": True, "payload.mass": 1.0}
     rig = LocalRig(PANDA, adds, adds)

@@ -70,9 +70,11 @@ def limit(c: Context, s: StepInputs) -> Scalars:
         joint.gravity, joint.applied = s.gravity[k], commands[k] + added[k]
         joint.blend *= maximum(1.0 - dt / _BLEND_TIME, 0.0)
         joint.peak_error = maximum(joint.peak_error, magnitude(positions[k] - s.q[k]))
-        joint.limit_backoff = _limit_backoff(
-            s, k, minimum(magnitude(held_back), magnitude(apart[k]))
-        )
+        backoff = _limit_backoff(s, k, minimum(magnitude(held_back), magnitude(apart[k])))
+        # A blend that cancels feedback shrinks with it, or it would drive the joint the wrong way.
+        kept = minimum((1.0 - backoff) / (1.0 - joint.limit_backoff), 1.0)
+        joint.blend *= where(less(joint.blend * apart[k], 0.0), kept * kept, 1.0)
+        joint.limit_backoff = backoff
         unlimited = where(by_joint, totals[k], holding[k] + asked[k])
         saturated.append(less(limits.effort, magnitude(unlimited + added[k])))
     return saturated
