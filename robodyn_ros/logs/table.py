@@ -23,7 +23,8 @@ _HEADER_LINES, _LONGEST_LINE, _BATCH = 100, 2**20, 20_000
 _DELIMITERS = ";\t|, "  # a comma comes late, since it may be a decimal mark
 _NUMBER = re.compile(r"'?[-+\u2212]?(\d[\d.,]*|[.,]\d+)(e[-+\u2212]?\d+)?", re.I)
 _ROW = re.compile(r"\n[^\n#\d]*\d")
-_EMPTY = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
+_ERRORS = "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"  # a spreadsheet's: no comments
+_EMPTY = {"", "nan", "na", "n/a", "null", "none", "-", *_ERRORS}
 _HEAD = 2**16  # bytes that tell the encoding
 _FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
 
@@ -210,7 +211,7 @@ def _numbers(
     lines, following = iter(batch), first
     for line in lines:
         number, following = following, following + 1
-        if line.lstrip().startswith("#"):
+        if line.lstrip().startswith("#") and not line.lstrip().lower().startswith(_ERRORS):
             continue
         try:
             cells, length = _row(line, chain(lines, rest), header.delimiter)

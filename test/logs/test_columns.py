@@ -80,6 +80,15 @@ def test_our_own_labels_win_over_the_like():
     )
 
 
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!"])
+def test_a_spreadsheets_error_does_not_take_a_row_out_of_the_time(error):
+    rows = [",".join(map(str, row)) for row in np.c_[Q, TAU]]
+    rows[3] = error + rows[3][rows[3].index(",") :]
+    Path("a.csv").write_text("\n".join([*rows[:5], "# a remark", *rows[5:], ""]))
+    found = read("a.csv", "position=1-2,effort=3-4", 0.5)
+    assert found == pytest.approx(np.delete(np.c_[0.5 * np.arange(len(Q)), Q, TAU], 3, axis=0))
+
+
 def test_tables_are_joined_row_by_row_if_one_has_no_time():
     save("q.csv", np.c_[T, Q]), save("tau.csv", TAU)
     assert read("q.csv tau.csv", BARE) == pytest.approx(WHOLE)
