@@ -16,6 +16,7 @@ from ..tuning.result import analyse
 from .tables import print_sections, table
 
 _HEAD = "From robodyn tune, for the controller. Lists are in the order of joints."
+_ENDING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
     require_ros()
     from ..ros.tools.stand import RosStand
 
-    for number in signal.SIGTERM, signal.SIGHUP:  # so that these restore the gains too
-        signal.signal(number, signal.default_int_handler)
+    for number in _ENDING:
+        signal.signal(number, _interrupt_once)
     with Client(arguments.namespace) as client:
         stand = RosStand(client)
         print(f"Each joint will move by up to {TRAVEL:g} rad. Ctrl-C stops the arm.", flush=True)
@@ -52,3 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
         [f"Wrote {path} and {plot}. Start the controller anew, with config:=YOUR_FILES,{path}"],
     )
     return 0
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second signal would keep the controller's own gains from being restored."""
+    for number in _ENDING:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

@@ -23,7 +23,8 @@ _BAND = 4.0, 150.0  # Hz
 _YIELDS, _RIPPLE = 0.05, 0.02  # rad/s: the amplitude of a buzz, and the noise's root mean square
 _MOST_BUZZ, _MOST_NOISE = 0.35, 0.05  # of the effort limit
 _MOST_BUZZES, _MOST_LOOSENINGS = 24, 4
-_SLIDING = 0.97  # of a steady stroke's time
+_SECOND_PITCH = 0.6  # of the first buzz's frequency
+_SLIDING, _STICKING = 0.97, 0.5  # of a steady stroke's time
 _BUZZING = 15.0  # Hz, above which a ripple without noise comes from too much damping
 _LEAST_RATIO = 0.35  # of damping, for the links
 _DAMPING, _CORNER = 0.25, 15.0  # of the inertia over the lag, and the spring over that in 1/s
@@ -47,21 +48,39 @@ def measure(stand: Stand, progress: Callable[[str], None]) -> Measured:
     stand.retune({"elastic_joints": True})
     experiment = _Experiment(stand, stand.watch(0.5))
     with _restoring(stand):
-        progress("Buzzing each joint until it yields.")
-        experiment.probe()
-        progress("Moving to and fro.")
         try:
+            progress("Buzzing each joint until it yields.")
+            experiment.probe()
+            progress("Moving to and fro.")
             experiment.loosen()
             return experiment.sweep()
         except RobodynError as error:
-            if "oscillates" not in str(error):
-                raise
-            halves = ", ".join(f"{float(f'{0.5 * x:.2g}'):g}" for x in experiment.damping)
-            raise RobodynError(
-                f"{str(error).partition(', so ')[0]} with the gains of tuning, as it may with an "
-                f"encoder at the link: set gains.max_damping to [{halves}], reset the fault and "
-                "tune again"
-            ) from None
+            if words := _explained(str(error), experiment.damping):
+                raise RobodynError(words) from None
+            raise
+
+
+def _explained(error: str, damping: Array | None) -> str | None:
+    """The controller's own remedies are for a goal of the user's."""
+    if "oscillates" in error and damping is not None:
+        halves = ", ".join(f"{float(f'{0.5 * x:.2g}'):g}" for x in damping)
+        return (
+            f"{error.partition(', so ')[0]} with the gains of tuning. If the loop may take more "
+            f"than {1e3 * _LEAST_LAG:g} ms, set delay to a generous guess. Otherwise, as with an "
+            f"encoder at the link, set gains.max_damping to [{halves}]. Then reset the fault and "
+            "tune again"
+        )
+    if "a collision" in error:
+        return (
+            f"{error}. Friction and rotors that are not yet stated feel the same: if the arm has "
+            "touched nothing, set collision.reaction to none, reset the fault and tune again"
+        )
+    if "their clearance" in error:
+        return (
+            f"{error.partition(' at ')[0]}. Tuning moves all joints by {motions.REACH:g} rad each "
+            "way: move the arm to a pose with more room, and tune again"
+        )
+    return None
 
 
 def _require_possible(stand: Stand) -> None:
@@ -71,6 +90,9 @@ def _require_possible(stand: Stand) -> None:
         f"mode joint, and mode is {settings.mode}": settings.mode != "joint",
         f"one of our laws, and law is {settings.law}": ":" in settings.law,
         f"a speed_scaling of 1, and it is {settings.speed_scaling:g}": settings.speed_scaling != 1,
+        "an arm that holds in a fault, and collision.reaction is yield": (
+            settings.collision.reaction == "yield"
+        ),
         "an arm without closed loops": stand.arm.model.closures,
     }.items():
         if wrong:
@@ -84,12 +106,12 @@ def _restoring(stand: Stand) -> Iterator[None]:
     before = {name: attrgetter(name)(stand.settings) for name in names}
     try:
         yield
+        stand.retune(before)
     except BaseException:
         with suppress(RobodynError):  # of a controller that is gone, which the first error says
             stand.stop()
             stand.retune(before)
         raise
-    stand.retune(before)
 
 
 class _Experiment:
@@ -108,6 +130,7 @@ class _Experiment:
         self._scale = np.array([1.0 if body.joint.periodic else 0.25 for body in arm.bodies])
         self._require_still(still)
         self._travel, self._random = np.zeros(len(arm.joints)), np.random.default_rng(0)
+        self.damping: Array | None = None  # of tuning, once it is set
 
         limits, reach = limits_of(arm, settings), motions.REACH * self._scale
         spare = np.minimum(0.1 * reach, 0.25 * (limits.upper - limits.lower))
@@ -131,15 +154,28 @@ class _Experiment:
         """Finds each joint's inertia roughly, and gives it gains that are safe."""
         n = len(self._start)
         hertz = min(1.0, 0.1 / self._period / 36.0) * np.linspace(20.0, 36.0, n)
+        self._inertia, self._friction = np.zeros((2, n))
+        self._stand.retune({"trajectory.effort": _OWN["trajectory.effort"]})
+        # A motor stands still at the frequency of its link on the spring, so it gets a second one.
+        if self._buzz(hertz).any() and (withstood := self._buzz(_SECOND_PITCH * hertz)).any():
+            k = int(np.flatnonzero(withstood)[0])
+            raise RobodynError(
+                f"joint {self._arm.names[k]!r} does not move under a torque of {withstood[k]:.3g}: "
+                "release its brake, check that the commands reach it, or raise limits.effort and "
+                "limits.effort_rate"
+            )
+        self._set_gains(np.minimum(self._inertia, self._heaviest))
+        self._mass = self._described + 0.5 * np.diag(np.maximum(self._inertia - self._own, 0.0))
+
+    def _buzz(self, hertz: Array) -> Array:
+        """The joints without an inertia. Returns the torques of those that have not yielded."""
         w = 2 * np.pi * hertz
         most = np.minimum(_MOST_BUZZ * self._effort, 0.7 * self._rate / w)
         wanted, links = _YIELDS * self._scale, self._own - self._stated  # which may be wrong
         amplitude = np.minimum(np.maximum(0.5 * wanted * w * links, 1e-3 * self._effort), most)
-        self._inertia, self._friction, before = np.zeros((3, n))
-        earlier, yielded = np.zeros(n), np.zeros(n, bool)
-        self._stand.retune({"trajectory.effort": _OWN["trajectory.effort"]})
+        (before, earlier), yielded = np.zeros((2, len(w))), np.zeros(len(w), bool)
+        active = self._inertia == 0.0
         for _ in range(_MOST_BUZZES):
-            active = self._inertia == 0.0
             steps = self._play(motions.buzz(self._rest, amplitude * active, hertz, self._period))
             fed = steps.feedforward - np.median(steps.feedforward, axis=0)
             carrier = np.abs(fed) * np.exp(1j * w * steps.times[:, None])
@@ -150,31 +186,25 @@ class _Experiment:
             slope = (amplitude - earlier) / np.maximum(speed - before, 1e-9)
             ratio = np.minimum(amplitude / np.maximum(speed, 1e-9), np.where(slope > 0, slope, 1e9))
             self._inertia[done] = (ratio / w)[done]
-            if self._inertia.all() or (active & ~done & (amplitude >= most)).any():
+            if not (active := active & ~done & (amplitude < most)).any():
                 break
             yielded = speed > wanted
             growth = np.where(yielded, 1.5, np.where(amplitude < 0.01 * self._effort, 2.0, 1.4))
             before, earlier, amplitude = speed, amplitude, np.minimum(amplitude * growth, most)
-        if not self._inertia.all():
-            k = int(np.argmax((self._inertia == 0.0) * amplitude / most))
-            raise RobodynError(
-                f"joint {self._arm.names[k]!r} does not move under a torque of {amplitude[k]:.3g}: "
-                "release its brake, check that the commands reach it, or raise limits.effort and "
-                "limits.effort_rate"
-            )
-        self._set_gains(np.minimum(self._inertia, self._heaviest))
-        self._mass = self._described + 0.5 * np.diag(np.maximum(self._inertia - self._own, 0.0))
+        return np.asarray(amplitude * (self._inertia == 0.0))
 
     def loosen(self) -> None:
         """Raises the friction that is fed forward until no joint sticks. It starts from none,
         since too much would drive a joint far ahead of its reference."""
-        for _ in range(_MOST_LOOSENINGS):
+        for count in range(1, 2 * _MOST_LOOSENINGS + 1):
             strokes = self._strokes(_FIRST_SHARE * self._unit, motions.SLOW, 1, 0.0 * self._unit)
             buzzing = ripple_of(strokes, self._period, _BUZZING) > _RIPPLE * self._unit
             if buzzing.any():
                 self._inertia[buzzing] = 0.4 * np.minimum(self._inertia, self._heaviest)[buzzing]
                 self._set_gains(np.minimum(self._inertia, self._heaviest))
             elif (sliding_of(strokes) > _SLIDING).all():
+                break
+            if count >= _MOST_LOOSENINGS and (sliding_of(strokes) > _STICKING).all():
                 break
 
     def sweep(self) -> Measured:
@@ -189,6 +219,8 @@ class _Experiment:
 
         links = self._own - self._stated
         inertias = np.maximum(np.minimum(first.inertias, 2.0 * self._inertia), borne)
+        # A joint that sticks seems far heavier than it is.
+        inertias = np.where(sliding_of(strokes) > _STICKING, inertias, borne)
         if first.at_link:  # where more damping would drive the resonance
             self._inertia = inertias = first.whole_inertias - 0.5 * links
         else:
@@ -245,7 +277,8 @@ class _Experiment:
         # A joint that sticks has withstood its spring too.
         errors = np.concatenate([x.q_wanted - x.q for x in strokes])
         stuck = self._friction + 0.25 * self._stiffness * np.ptp(errors, axis=0)
-        self._friction = np.where(sliding_of(strokes) > 0.5, sliding, np.maximum(sliding, stuck))
+        slides = sliding_of(strokes) > _STICKING
+        self._friction = np.where(slides, sliding, np.maximum(sliding, stuck))
 
     def _go(self, goal: Array) -> None:
         slowest = np.abs(goal - self._rest) / (motions.SLOW * self._unit)

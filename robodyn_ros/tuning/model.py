@@ -18,6 +18,7 @@ _LEAST_ERROR = 0.03  # of a response: no arm is more linear than that
 _TRIED = 25  # resonances of each joint, and delays
 _LONGEST_DELAY = 0.04  # s
 _RIGID = 20.0  # times the highest frequency: a resonance there stands for none
+_CLEARLY = 0.2  # of a joint's share of the cost
 _DOUBT = 0.1  # of the links' masses, and likewise a payload's share of the arm's weight
 
 
@@ -55,7 +56,7 @@ def fit(measured: Response, links: Links) -> GearedModel:
     starts = [(motor, motor.searched(loose)) for loose in (True, False)]
     starts.append((link, link.searched(loose=False)))  # a loose link would not answer at all
     best, x = min(starts, key=lambda x: x[0].cost(x[1]) * (1.2 if x[0] is link else 1.0))
-    return best.model(best.refined(x, 30))
+    return best.model(best.stiffened(best.refined(x, 30)))
 
 
 class _Fit:
@@ -112,6 +113,17 @@ class _Fit:
                 tries = product(rotors, springs, np.log([0.07, 0.4]))
                 x = self._best_of(x, [k, n + k, 2 * n + k], np.array([*tries]))
             x = self.refined(x, 5)
+        return x
+
+    def stiffened(self, x: Array) -> Array:
+        """A loose link on a heavy rotor looks much like a stiff gear, and the search may end there.
+        So each joint whose resonance is under the band gets another start, from above it."""
+        n, w = len(self._own), 2 * np.pi * self._measured.hertz
+        for k in np.flatnonzero(np.exp(x[n : 2 * n]) < w[0]):
+            rotor, stiff = max(np.exp(x[k]) - self._own[k], 0.01 * self._own[k]), x.copy()
+            stiff[[k, n + k, 2 * n + k]] = np.log([rotor, 1.5 * w[-1], 0.07])
+            if self.cost(stiff := self.refined(stiff, 10)) < (1.0 - _CLEARLY / n) * self.cost(x):
+                x = stiff
         return x
 
     def refined(self, x: Array, rounds: int) -> Array:

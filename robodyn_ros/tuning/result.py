@@ -36,6 +36,7 @@ class Result:
     law: Law
     hertz: Array  # of the model's curves
     resonances: Array  # in Hz, or NaN
+    overriding: tuple[str, ...]  # the user's parameters that would take the place of these gains
 
     def loops(self, hertz: Array, arm: Complex) -> Complex:
         return loops(self.law.response(hertz), arm)
@@ -50,7 +51,7 @@ class Result:
             return [float(f"{x:.3g}") for x in values]
 
         bounds = self.law.most_damping
-        return {
+        values = {
             "joints": [*self.names],
             "elastic_joints": bounds is not None,
             "armature": rounded(self.armature),
@@ -59,6 +60,7 @@ class Result:
             "delay": round(self.delay, 5),
             "gains.bandwidth": float(np.floor(10 * self.law.bandwidth) / 10),
         } | ({} if bounds is None else {"gains.max_damping": rounded(bounds)})
+        return values | dict.fromkeys(self.overriding, "")
 
 
 def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Result:
@@ -78,8 +80,10 @@ def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Resul
     curves = model.response(hertz)
     resonances = _resonances(hertz, curves, measured.band[0])
     noticeable = model.armature * np.linalg.inv(model.mass).diagonal() > _NO_ROTOR
-    elastic = bool(noticeable.all() or np.isfinite(resonances).any())
-    armature = model.armature * (noticeable | np.isfinite(resonances))
+    # A light rotor's resonance may lie above the band, and then only the dip before it is seen.
+    sprung = np.isfinite([resonances, _resonances(hertz, curves, measured.band[0], -1)]).any(axis=0)
+    elastic = bool(noticeable.all() or sprung.any())
+    armature = model.armature * (noticeable | sprung)
     strokes = measured.noisy + measured.quiet
     weights = [_weight(arm, settings, stroke.q) for stroke in strokes]
     coulomb, viscous = friction_of(strokes, weights, model.mass + np.diag(armature))
@@ -92,7 +96,8 @@ def analyse(arm: Arm, settings: ControllerSettings, measured: Measured) -> Resul
     if not (law := stiffest(wanted, hertz, curves)):
         raise RobodynError("no gains leave a margin on this arm, so nothing is written")
     found = armature, coulomb, viscous, delay
-    return Result(arm.names, response, model, *found, law, hertz, resonances)
+    overriding = (f"gains.{x}" for x in ("stiffness", "damping") if getattr(gains, x) is not None)
+    return Result(arm.names, response, model, *found, law, hertz, resonances, (*overriding,))
 
 
 def _links(arm: Arm, settings: ControllerSettings, pose: Array) -> Links:
@@ -111,10 +116,10 @@ def _weight(arm: Arm, settings: ControllerSettings, q: Array) -> Array:
     return 0.0 * weight if settings.robot_adds_gravity else weight
 
 
-def _resonances(hertz: Array, curves: Complex, lowest: float) -> Array:
-    """The first peak of each joint's velocity for its own torque."""
+def _resonances(hertz: Array, curves: Complex, lowest: float, sign: int = 1) -> Array:
+    """The first peak of each joint's velocity for its own torque, or its first dip."""
     found = []
     for curve in np.abs(curves.diagonal(axis1=1, axis2=2)).T:
-        peaks = hertz[find_peaks(np.log(curve), prominence=np.log(_PROMINENCE))[0]]
+        peaks = hertz[find_peaks(sign * np.log(curve), prominence=np.log(_PROMINENCE))[0]]
         found.append(next(iter(peaks[peaks > lowest]), np.nan))
     return np.array(found)

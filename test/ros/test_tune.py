@@ -1,6 +1,8 @@
 """`robodyn tune`, beside real nodes."""
 
 import signal
+import subprocess
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -73,7 +75,10 @@ def test_a_signal_leaves_the_arm_holding_with_its_own_gains(nodes, tmp_path, num
     with tune(sandbox, tmp_path / "tuned.yaml") as process:
         assert any("to and fro" in line for line in process.stdout)
         sandbox.until(lambda: np.abs(arm.positions - before).max() > 0.02, "the strokes")
-        process.send_signal(number)
+        while process.poll() is None:  # as one who keeps the keys down
+            process.send_signal(number)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.002)
         assert process.wait() == 130
     assert_holds_as_before(arm, before)
     assert not [*tmp_path.iterdir()]
