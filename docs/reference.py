@@ -17,6 +17,7 @@ the node runs, and empty text sets one back to its default. A bad change is reje
 The nodes read `-p` and `--params-file` themselves, in ROS's syntax, with these differences:
 
 - A later argument always wins over an earlier one, also over a section that names the node.
+  One that changes the order of `joints` under an earlier list for each joint is refused.
 - An integer serves for a float, also inside a list. UTF-8, UTF-16 and Windows-1252 are read.
 - An unknown name stops the node, also under `/**`. The other node's names are passed over.
 - A section that nearly names the node, or lacks its namespace, is an error, or a warning if another

@@ -9,7 +9,7 @@ from ..errors import ArgumentError
 from ..parameters.arm import xacro_arguments
 from ..robot.warnings import dynamic_doubts
 from .check_file import file_report, print_file_report
-from .options import add_robot_options
+from .options import add_config_option, add_robot_options
 
 FORMAT_VERSION = 1
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_robot_options(parser)
     live = parser.add_argument_group("a running robot, to which nothing is sent")
     live.add_argument("--live", action="store_true", help="listen to its joint states")
-    live.add_argument("--config", metavar="FILE", help="the controller's parameter file")
+    add_config_option(live, required=False)
     live.add_argument("--namespace", default="", help="the controller's")
     live.add_argument("--topic", default="joint_states", help="default: %(default)s")
     live.add_argument("--seconds", type=float, default=3.0, help="how long to listen (default: 3)")

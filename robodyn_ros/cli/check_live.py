@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from ..errors import ArgumentError
 from ..ros import require_ros
 from ..ros.tools.live_check import live_check
+from .options import config_files
 from .tables import print_sections, table
 
 _LONGEST = 600.0  # s
@@ -25,7 +25,7 @@ def live_report(arguments: argparse.Namespace) -> dict[str, Any]:
     heard = listen(
         arguments.namespace,
         arguments.topic,
-        Path(arguments.config) if arguments.config else None,
+        config_files(arguments),
         {name: value for name, value in given.items() if value},
         arguments.seconds,
     )

@@ -123,7 +123,7 @@ def _start(arm: Arm, robot: dict[str, object], arguments: argparse.Namespace) ->
         from ..ros.tools.listening import listen
         from ..ros.tools.live_check import live_check
 
-        found = live_check(listen(arguments.namespace, arguments.topic, None, robot, 0.3))
+        found = live_check(listen(arguments.namespace, arguments.topic, (), robot, 0.3))
         if any(joint.position is None for joint in found.joints):
             raise ArgumentError(found.problems[0])
         return np.array([joint.position for joint in found.joints])

@@ -11,7 +11,7 @@ from ..errors import ArgumentError
 from ..parameters.arm import likely_tool, xacro_arguments
 from ..parameters.clearance import Clearance
 from ..parameters.declarations import is_set, parse
-from ..parameters.files import controller_values, named_files
+from ..parameters.files import controller_values, merged, named_files
 
 
 def add_robot_options(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_robot_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_config_option(parser: argparse.ArgumentParser, *, required: bool) -> None:
+def add_config_option(parser: argparse._ActionsContainer, *, required: bool) -> None:
     parser.add_argument(
         "--config",
         action="append",
@@ -43,9 +43,8 @@ def config_files(arguments: argparse.Namespace) -> list[Path]:
 
 def configured(arguments: argparse.Namespace) -> dict[str, object]:
     """The controller's parameters from --config, where the robot's options win."""
-    values: dict[str, object] = {}
-    for file in config_files(arguments):
-        values |= controller_values(file, ControllerSettings)
+    files = ((x, controller_values(x, ControllerSettings)) for x in config_files(arguments))
+    values = merged(files, ControllerSettings)
     given = {"tool_frame": arguments.tool_frame, "xacro_args": arguments.xacro_arg}
     values |= {name: value for name, value in given.items() if value}
     return values | ({"urdf": arguments.urdf, "robot_description": ""} if arguments.urdf else {})

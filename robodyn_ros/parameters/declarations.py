@@ -60,6 +60,11 @@ class Numbers:
     sizes: tuple[int, ...] = ()
     words: str = "one number or one for each joint"
 
+    @property
+    def follows_joints(self) -> bool:
+        """Whether it is in the order of the parameter joints."""
+        return not self.sizes and "joint" in self.words
+
     def __str__(self) -> str:
         count = f"{' or '.join(map(str, self.sizes))} numbers" if self.sizes else self.words
         return count + (f", each{self.each.bounds()}" if self.each.bounds() else "")

@@ -15,7 +15,7 @@ import yaml
 
 from ..description.text import as_text
 from ..errors import ArgumentError, RobodynWarning, unknown_name
-from .declarations import declarations, declared_as
+from .declarations import Numbers, declarations, declared_as
 from .simulator_settings import SimulatorSettings
 
 # Launch files and ROS's tools give these to every node.
@@ -79,6 +79,41 @@ def values_for(node: str, path: Path) -> dict[str, object]:
             raise ArgumentError(cause)
         warnings.warn(cause, RobodynWarning, stacklevel=1)
     return {name: value for pattern in matching for name, value in sections[pattern].items()}
+
+
+def merged(
+    sources: Iterable[tuple[object, Mapping[str, object]]], group: type
+) -> dict[str, object]:
+    """Of values with their origins, where a later one wins. A list follows the `joints` that it was
+    given with, so one that would then reach other joints is refused."""
+    values: dict[str, Any] = {}
+    origins: dict[str, tuple[object, Any]] = {}
+    for origin, given in sources:
+        values |= given
+        origins |= dict.fromkeys(given, (origin, values.get("joints")))
+    joints = values.get("joints")
+    for name, declared in declarations(group):
+        kind, value = declared.kind, values.get(name)
+        if isinstance(kind, Numbers) and kind.follows_joints and _varies(value):
+            origin, meant = origins[name]
+            if _reordered(meant, joints):
+                raise ArgumentError(
+                    f"{name} from {origin} is for the joints {', '.join(map(str, meant))}, and "
+                    f"{origins['joints'][0]} puts them in another order; give both the same "
+                    "joints, as `robodyn identify --joints` does"
+                )
+    return values
+
+
+def _varies(value: object) -> bool:
+    return isinstance(value, list) and any(x != value[0] for x in value)
+
+
+def _reordered(old: object, new: object) -> bool:
+    """Other names in the same places, as with a prefix, keep each list's meaning."""
+    if not isinstance(old, list) or not isinstance(new, list):
+        return False
+    return any(name in new and new.index(name) != k for k, name in enumerate(old))
 
 
 def matches(pattern: str, node: str) -> bool:

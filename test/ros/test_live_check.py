@@ -34,6 +34,8 @@ def test_missing_armature_is_a_warning_and_no_problem(client, tmp_path):
     report = json.loads(output(start_check(client, "--seconds", "0.3", "--json")))
     assert "no armature is stated" in report["warnings"][0]
     assert not any("armature" in words for words in report["problems"])
-    (config := tmp_path / "arm.yaml").write_text("/**: {ros__parameters: {armature: 0}}")
-    configured = start_check(client, "--seconds", "0.3", "--json", "--config", config)
+    (config := tmp_path / "arm.yaml").write_text(
+        "/**: {ros__parameters: {armature: 0, tool_frame: ''}}"
+    )
+    configured = start_check(client, "--seconds", "0.3", "--json", "--config", f"ur,{config}")
     assert json.loads(output(configured))["warnings"] == []

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,26 @@ def test_a_later_argument_wins_and_the_rest_is_left_to_ros(tmp_path):
     assert arguments.for_ros == ["--ros-args", "-r", "a:=b"]
     wanted = {"tool_frame": "hand", "robot_description": urdf}
     assert arguments.values(NODE) == values_for(NODE, Path(path)) | wanted
+
+
+@pytest.mark.parametrize(
+    ("later", "refused"),
+    [
+        ({"joints": ["a", "b"]}, True),
+        ({"joints": ["a", "b"], "gains.max_damping": [1, 50]}, False),
+        ({"joints": ["b", "a"]}, False),
+        ({"joints": ["left_b", "left_a"]}, False),
+    ],
+)
+def test_a_later_file_cannot_hand_a_list_to_other_joints(tmp_path, later, refused):
+    earlier = {"joints": ["b", "a"], "gains.max_damping": [50, 1], "armature": [0.1, 0.1]}
+    earlier["payload.com"], words = [0, 0, 0.1], ["--ros-args"]
+    for name, values in ("tuned.yaml", earlier), ("fitted.yaml", later):
+        (tmp_path / name).write_text(yaml.dump({"/**": {"ros__parameters": values}}))
+        words += ["--params-file", str(tmp_path / name)]
+    cause = r"gains.max_damping from \S*tuned.yaml is for the joints b, a, and \S*fitted.yaml puts"
+    with pytest.raises(ArgumentError, match=cause) if refused else nullcontext():
+        assert Arguments.of(words).values(NODE, ControllerSettings) == earlier | later
 
 
 @pytest.mark.parametrize("words", ["urdf:=panda", "--ros-args -p", "--ros-args -p urdf=panda"])

@@ -1,5 +1,6 @@
 """Listen to a running robot. Nothing here publishes to it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -10,7 +11,7 @@ from ...errors import ArgumentError
 from ...logs.cdr import JointStateReader
 from ...parameters.arm import arm_of, description_of
 from ...parameters.declarations import parse
-from ...parameters.files import own_values, values_for
+from ...parameters.files import merged, own_values, values_for
 from ...parameters.simulator_settings import SimulatorSettings
 from ...rig import Values
 from .. import CONTROLLER, full_name
@@ -24,13 +25,14 @@ _DISCOVERY = 5.0  # s
 
 
 def listen(
-    namespace: str, topic: str, config: Path | None, given: Values, seconds: float
+    namespace: str, topic: str, config: Sequence[Path], given: Values, seconds: float
 ) -> Hearing:
     """The robot is what the controller in `namespace` would make of `config` and `given`."""
     with Process(signals=False) as process:
         node = process.create_listener("robodyn_check", namespace)
         name = full_name(namespace, CONTROLLER)
-        values = {**(values_for(name, config) if config else {}), **given}
+        files = ((file, values_for(name, file)) for file in config)
+        values = {**merged(files, ControllerSettings), **given}
         settings = parse(
             ControllerSettings, own_values(values, ControllerSettings, SimulatorSettings)
         )

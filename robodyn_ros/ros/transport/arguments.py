@@ -1,13 +1,14 @@
 """A node's command line: parameters are read here, and the rest is left to ROS."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from ...errors import ArgumentError
-from ...parameters.files import ParameterLoader, matches, values_for
+from ...parameters.files import ParameterLoader, matches, merged, values_for
+from ...parameters.robot_settings import RobotSettings
 
 _ASSIGNING, _FILE = ("-p", "--param"), "--params-file"
 
@@ -36,20 +37,21 @@ class Arguments:
                 )
         return Arguments(for_ros, sources)
 
-    def values(self, node: str) -> dict[str, object]:
+    def values(self, node: str, group: type = RobotSettings) -> dict[str, object]:
         """For the node of this full name. A later argument wins over an earlier one."""
-        values: dict[str, object] = {}
+        return merged(self._given(node), group)
+
+    def _given(self, node: str) -> Iterator[tuple[str, dict[str, object]]]:
         for flag, argument in self.sources:
             if flag == _FILE:
-                values |= values_for(node, Path(argument).expanduser())
+                yield argument, values_for(node, Path(argument).expanduser())
                 continue
             target, sign, text = argument.partition(":=")
             owner, _, name = target.rpartition(":")
             if not sign or not name:
                 raise ArgumentError(f"{flag} takes name:=value, not {argument!r:.80}")
             if matches(owner if owner.startswith("/") else f"/**/{owner}", node):
-                values[name] = _value(text)
-        return values
+                yield "the command line", {name: _value(text)}
 
 
 def _value(text: str) -> object:

@@ -46,7 +46,7 @@ class Configured(Generic[Settings]):
     ) -> None:
         self.process, self.node = process, process.create_node(name)
         self.log = self.node.get_logger()
-        values = process.arguments.values(self.node.get_fully_qualified_name())
+        values = process.arguments.values(self.node.get_fully_qualified_name(), group)
         self._values = own_values(values, group, sibling)
         self.settings: Settings = parse(group, self._values)
         simulated = values.get("use_sim_time") or False
