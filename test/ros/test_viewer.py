@@ -13,6 +13,7 @@ from matplotlib.image import imread
 from motions import HOME
 
 RED = '<material name="red"><color rgba="1 0 0 1"/></material>'
+HANDLE = 150  # red pixels: the reference's axis has about 60, and the handle 370
 
 
 def pixels(page, colour):
@@ -24,7 +25,7 @@ def pixels(page, colour):
 
 
 def grab_the_handle(page):
-    red = next(x for _ in range(30) if len(x := pixels(page, 0)) > 60)
+    red = next(x for _ in range(30) if len(x := pixels(page, 0)) > HANDLE)
     y, x = red[red[:, 1] < red[:, 1].min() + 15].mean(axis=0)  # the tip of an arrow
     page.mouse.move(x, y)
     page.mouse.down()
@@ -79,6 +80,26 @@ def test_the_live_view_shows_the_state_and_its_handle_moves_the_arm(robodyn):
             arm.advance(0.3)
             shows(page, "fault: a collision")
             shows(page, "30.0 N")
+
+
+@needs("viser", "trimesh")
+def test_without_interactive_it_has_no_handle_and_nothing_to_send_with(robodyn):
+    arm = robodyn(simulator={"rate": 250})
+    with command("view", env=arm.client.domain.environment) as viewer:
+        with page_at(viewer.stdout.readline().split()[-1]) as page:
+            arm.client.until(
+                lambda: arm.advance(0.05) and has(page, "joint mode, active"), "the first state", 90
+            )
+            assert any(len(pixels(page, 0)) for _ in range(30))  # the scene is drawn
+            assert all(len(pixels(page, 0)) < HANDLE for _ in range(3))
+        node, view = arm.node, ("robodyn_view", "/")
+        assert not [x for x in node.get_node_names() if x.startswith("_robodyn_client")]
+        ways = {
+            *dict(node.get_publisher_names_and_types_by_node(*view)),
+            *dict(node.get_client_names_and_types_by_node(*view)),
+        }
+        assert ways <= {"/parameter_events", "/robodyn_controller/get_parameters"}
+    arm.client.report("robodyn_controller", goals_accepted="0", goals_refused="0")
 
 
 @needs("viser", "trimesh")
