@@ -6,6 +6,7 @@ from cell import MARGIN, among, parameters
 
 import robodyn_ros as rd
 from benchmarks.streams import DT
+from robodyn_ros.description import BUNDLED
 
 SOFT = {"impedance.stiffness": 100.0, "impedance.max_error": 0.5}
 
@@ -68,6 +69,27 @@ def test_it_does_not_give_way_when_other_obstacles_change():
         arm.controller.retune({"clearance.spheres": [2, 2, k, 0.1]})
         q, _ = pushed(arm, [0, 0, -20.0], 0.03)
     assert scene.distance(q[-1]) == pytest.approx(before, abs=5e-4)
+
+
+def test_it_stands_while_its_obstacle_is_retuned_in_every_step():
+    """As when a camera tracks that obstacle, and the loop is as slow as the camera."""
+    robot, home, period = rd.load("panda"), BUNDLED["panda"].home, 0.004
+    tool, depths = robot.frame("panda_hand"), []
+    scene = rd.Scene(robot, self_collision=False)
+    box = np.array([*tool.pose(home)[:2, 3], 0, 0.3, 0.3, 0.4, 0, 0, 0])
+    box[2] = scene.with_obstacles(boxes=box).distance(home) - MARGIN - 0.005
+    for noise in 0.0, 1e-4:
+        given = {"robot_adds_gravity": False, "mode": "impedance"} | SOFT
+        controller = rd.Controller("panda", given | parameters(boxes=box))
+        simulator, random = rd.Simulator(robot, home, dt=period), np.random.default_rng(0)
+        for k in range(200):
+            q = simulator.q
+            tau = controller.step(k * period, q, simulator.v)
+            simulator.step(tau + tool.jacobian(q)[:3].T @ [0, 0, -15.0])
+            if noise:
+                controller.retune(parameters(boxes=box + noise * random.uniform(-1, 1, 9)))
+        depths.append(MARGIN - scene.with_obstacles(boxes=box).distance(q))
+    assert 0 < depths[0] < 0.01 and depths[1] == pytest.approx(depths[0], abs=1e-3)
 
 
 def test_an_exempt_tool_feels_none():

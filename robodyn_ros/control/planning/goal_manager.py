@@ -285,7 +285,8 @@ class GoalManager:
         """Change the trajectory from a moment just ahead. If that moment passes, try again."""
         lead = _LEAD
         for _ in range(_ATTEMPTS):
-            assumed = self._assumptions
+            with self._lock:  # in the middle of a retune, the planner still has the old ones
+                assumed = self._assumptions
             now, changed = status.time, change(self.trajectory(status), status, lead)
             plan = changed and changed[0].plan  # made before the lock is taken
             with self._lock:

@@ -68,5 +68,5 @@ class Clearance(Record):
     # Of the soft laws:
     walls_version: Scalar
     pairs: Scalar  # that have a wall
-    torque: Joints
+    q: Joints  # at which the depths were found
     walls: Annotated[Sequence[Wall], "walls"]

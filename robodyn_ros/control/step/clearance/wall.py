@@ -20,7 +20,6 @@ from ....scalar import (
     sqrt,
     when,
     where,
-    where_each,
 )
 from ....scalar.memory import local
 from ....spatial.factorisation import Factorisation
@@ -33,38 +32,43 @@ _BAND = 0.05  # m before the margin, at most, in which the damper acts
 
 
 def push_back(c: Context, s: StepInputs) -> None:
-    """Where the arm is inside without having been moved there, the wall begins where it is."""
+    """Where the arm is inside without having been moved there, the wall begins where it is. So when
+    the obstacles change, which they may in every step, a depth changes only by the arm's motion."""
     memory, given, n = c.state.clearance, c.settings.clearance, len(s.q)
     fresh = less(Join.RETUNED, c.state.joins)
     changed = either(fresh, differs(given.version, memory.walls_version))
     known = (1.0 - fresh) * memory.pairs
+    moved = [(1.0 - fresh) * (x - last) for x, last in zip(s.q, memory.q, strict=True)]
     lead, v = 2.0 / reduce(minimum, s.bearable(s.timing.bandwidth)), s.v
     search, spring = ArmSearch(c, s.q), _Spring(s)
-    sums, least, speed = local(n + 1, v), local(1, v), search.speeds(v)
+    sums, least, speed = local(n + 1, v), local(2, v), search.speeds(v)
     for k in range(n + 1):
         sums.write(k, 0.0)
     for pair in search.pairs(ends=True):
         wall = item(memory, "walls", pair.number)
+        before = less(pair.number, known) * wall.depth
         least.write(0, 0.0)
+        least.write(1, 0.0)
         limit = pair.margin + minimum(lead * speed(pair), _BAND)
         for found in pair.within(lambda: limit):  # noqa: B023
             room, row = found.distance - pair.margin, search.row(pair, found)
+            carried = maximum(before - dot(row, moved), 0.0)
+            least.write(1, where(less(room, least.read(0)), carried, least.read(1)))
             least.write(0, minimum(least.read(0), room))
             inside, rate = wall.level - room, dot(row, v)
+            inside = where(changed, minimum(inside, carried), inside)
             for _ in when(less(lead * minimum(rate, 0.0), inside)):
                 stiffness, w = spring.along(row)
                 depth = maximum(inside - 2.0 * rate / w, 0.0)
                 for k, x in enumerate([*(stiffness * depth * depth * x for x in row), depth]):
                     sums.write(k, sums.read(k) + x)
         room = least.read(0)
-        kept = minimum(room + less(pair.number, known) * wall.depth, 0.0)
+        kept = minimum(room + least.read(1), 0.0)
         wall.level = where(changed, kept, maximum(wall.level, room))
         wall.depth = wall.level - room
-    torque = [sums.read(k) / (sums.read(n) + 1e-30) for k in s.each]
-    memory.torque = where_each(changed, [(1.0 - fresh) * x for x in memory.torque], torque)
-    memory.walls_version, memory.pairs = given.version, given.pairs
-    for joint, x in zip(s.state, memory.torque, strict=True):
-        joint.law.feedback += x
+    memory.walls_version, memory.pairs, memory.q = given.version, given.pairs, s.q
+    for k, joint in enumerate(s.state):
+        joint.law.feedback += sums.read(k) / (sums.read(n) + 1e-30)
 
 
 class _Spring:
