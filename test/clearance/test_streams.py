@@ -41,6 +41,22 @@ def test_no_stream_passes_the_margin(values):
     assert rd.Scene(arm.robot, **obstacles).distance(run.positions).min() > 0
 
 
+@pytest.mark.parametrize("kind", ["servo_joints", "servo_velocity"])
+@pytest.mark.parametrize("acceleration", [0.4, 1.5])
+def test_a_long_way_to_rest_hides_no_small_obstacle(kind, acceleration):
+    start, turn = np.array([-2.8, -1.17, 1.57, -1.57, -1.57, 0]), 5.8 * np.eye(6)[0]
+    values = {"servo.speed": 10, "servo.catch_up": 1, "limits.acceleration": acceleration}
+    target = turn + start * (kind == "servo_joints")
+    for share in 0.45, 0.6, 0.75:
+        arm = bench("ur5e", values | parameters(), home=start)
+        point = [*arm.places(start + share * turn) + np.array([0, 0, 0.03]), 0]
+        arm.controller.retune(parameters(spheres=point))
+        send = getattr(arm.controller, kind)
+        run = arm.stream(lambda _, f=send: f(target), 8.0, 30)
+        scene = rd.Scene(arm.robot, self_collision=False, spheres=point)
+        assert MARGIN < scene.distance(run.references).min() < 0.15
+
+
 @needs("coal", "trimesh")
 def test_the_meshes_never_touch(shared_robots):
     arm, coal = meshed_ur5(), meshed.Coal("ur5", **meshed.CELL)

@@ -60,6 +60,8 @@ class Clearance(Record):
     version: Scalar
     wear: Scalar  # grows with time and with motion
     probe: Scalar
+    scan: Scalar  # a share of the way to rest
+    urgency: Scalar  # one over the time in which the arm would meet a plane that is still far
     newest: Scalar  # in the ring
     sliding: Scalar  # a flag
     candidate: Acting
