@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..codegen import Array, as_floats
-from ..errors import ArgumentError
-from ..parameters.arm import described_arm
+from ..errors import ArgumentError, RobodynWarning
+from ..parameters.arm import Arm, described_arm
+from ..parameters.clearance import room_of
 from ..parameters.declarations import changed_and_fixed, parse
 from ..parameters.files import controller_values
 from .gripper import GripperState
@@ -50,6 +52,13 @@ class Controller(Verbs):
                 "output is drive_setpoints, but step returns efforts alone, which would then have "
                 "no feedback: leave output out"
             )
+        if unseen := _unseen_joints(arm, self._settings):
+            words = (
+                f"clearance: step is not given the joints {', '.join(unseen)}, so their links are "
+                "checked in the neutral position only. Name a gripper's joint in gripper.joint, or "
+                "cover its stroke with clearance.tool_spheres"
+            )
+            warnings.warn(words, RobodynWarning, stacklevel=2)
         self._host = host = Host(arm, self._settings, simulated=True)
         host.go_by_stamps()
         self._gaps = 0, math.nan  # how many in a row, and the time after the last
@@ -196,6 +205,14 @@ class Controller(Verbs):
             self._host.set_wrench("", arrays["wrench"])
         if "effort" in arrays:
             self._host.set_efforts(arrays["effort"][: len(self.joint_names)])
+
+
+def _unseen_joints(arm: Arm, settings: ControllerSettings) -> list[str]:
+    """Those that move a part of the cover. Unlike the node, this loop never hears of them."""
+    model, room = arm.model, room_of(arm, settings.clearance)
+    moving = {i for body in room.layout.bodies for i in model.lineage(body)} if room else set()
+    leaders = {x.leader if (x := model.bodies[i].mimic) else i for i in moving}
+    return [name for i in sorted(leaders) if (name := model.bodies[i].name) not in arm.commanded]
 
 
 def parameter_values(parameters: object) -> dict[str, object]:

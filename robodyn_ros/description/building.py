@@ -62,7 +62,8 @@ def build_model(
         mimic = Mimic(indices[to.leader], to.multiplier, to.offset) if to else None
         bodies[i] = replace(body, inertia=inertias[i], mimic=mimic)
 
-    shaped = (replace(link, shapes=description.links[name].shapes) for name, link in links.items())
+    described = ((link, description.links[name]) for name, link in links.items())
+    shaped = (replace(link, shapes=x.shapes, has_mass=x.mass > 0) for link, x in described)
     model = Model(description.name, tuple(bodies), tuple(shaped))
     doubts.extend(_missing_mass(model))
     return model

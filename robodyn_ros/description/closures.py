@@ -38,7 +38,7 @@ def add_sidecar(robot: Element, path: Path) -> None:
     """From arm.closures.xml beside arm.urdf, for a description that is not to be edited."""
     sidecar = path.with_name(path.name.partition(".")[0] + ".closures.xml")
     if sidecar != path and sidecar.is_file():
-        robot.append(element := parse(read_file(sidecar), str(sidecar)))
+        robot.append(element := parse(read_file(sidecar), str(sidecar), "<closures>"))
         if element.tag != "closures":
             raise element.error("expected <closures>")
 

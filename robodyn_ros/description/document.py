@@ -43,9 +43,9 @@ class Element(ElementTree.Element):
         return [e for e in self if isinstance(e, Element) and tag in (None, e.tag)]
 
 
-def parse(text: str, file: str) -> Element:
+def parse(text: str, file: str, expected: str = "URDF, xacro or MJCF") -> Element:
     """The root element. Prefixes stay part of the names, so they need not be declared."""
-    return _Parser(file).parse(_trimmed(_LAX.sub(_mended, text), file))
+    return _Parser(file).parse(_trimmed(_LAX.sub(_mended, text), file, expected))
 
 
 def serialise(root: Element) -> str:
@@ -64,12 +64,12 @@ def _mended(match: re.Match[str]) -> str:
     return match["cdata"] or "\n" * match[0].count("\n")
 
 
-def _trimmed(text: str, file: str) -> str:
+def _trimmed(text: str, file: str, expected: str) -> str:
     """Without the stray characters around the document, and with each line where it was."""
     start, end = text.find("<"), text.rfind(">")
     if start < 0:
         cause = "holds no XML elements" if text.strip() else "is empty"
-        raise DescriptionError(f"{file}: {cause}; expected URDF, xacro or MJCF")
+        raise DescriptionError(f"{file}: {cause}; expected {expected}")
     if "<" in text[end + 1 :]:
         end = len(text)
     return "\n" * text.count("\n", 0, start) + text[start : end + 1]

@@ -12,17 +12,21 @@ from .text import as_text, read_file
 
 Pairs = frozenset[frozenset[str]]
 
+_EXPECTED = "an SRDF: a <robot> with <disable_collisions>, and no <link>"
+
 
 def disabled_pairs(source: str | os.PathLike[str], links: Sequence[str]) -> Pairs:
     """`source` is a path or XML text. A link that the robot lacks is passed over, as in MoveIt."""
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f"srdf is a path or XML text, not a {type(source).__name__}")
     if isinstance(source, str) and "<" in source:
-        robot = parse(as_text(source, "SRDF text"), "SRDF text")
+        robot = parse(as_text(source, "SRDF text"), "SRDF text", _EXPECTED)
+    elif os.path.isdir(path := Path(source).expanduser()):
+        raise DescriptionError(f"srdf {os.fspath(source)!r} is not a file; expected {_EXPECTED}")
     else:
-        robot = parse(read_file(path := Path(source).expanduser()), str(path))
+        robot = parse(read_file(path), str(path), _EXPECTED)
     if robot.tag != "robot" or robot.find("link") is not None:
-        raise robot.error("expected an SRDF: a <robot> with <disable_collisions>, and no <link>")
+        raise robot.error(f"expected {_EXPECTED}")
     for element in xacro_elements(robot):
         raise element.error("an SRDF is not expanded here; run xacro on it first")
     pairs = _pairs(robot, "disable_collisions")

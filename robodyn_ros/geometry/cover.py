@@ -50,7 +50,7 @@ class Cover:
     parts: tuple[Part, ...]
     pairs: tuple[Pair, ...]  # the usually nearest first
     touching: tuple[tuple[str, str], ...]  # not neighbours, but left out since they always overlap
-    bare: tuple[str, ...]  # the first link of each body that has a mass and no geometry
+    bare: tuple[str, ...]  # the moving links that have a mass and no geometry
 
     @property
     def size(self) -> int:
@@ -87,9 +87,9 @@ def cover_of(model: Model, disabled: Pairs | None, tools: ToolSpheres = ()) -> C
     geometry = model.with_parameters([0.0] * len(model.parameters()))
     shapes = tuple(link.shapes for link in model.links)  # which models are not compared by
     parts, pairs, touching = _built(geometry, shapes, disabled, tools)
-    covered = {part.body for part in parts}
-    bare = (i for i, body in enumerate(model.bodies) if i not in covered and body.inertia.mass)
-    return Cover(parts, pairs, touching, tuple(model.first_link(i).name for i in bare))
+    meant = {WORLD, *(model.link(name).body for name, _ in tools)}  # spheres stand in for links
+    bare = (x.name for x in model.links if x.has_mass and not x.shapes and x.body not in meant)
+    return Cover(parts, pairs, touching, tuple(bare))
 
 
 class _Draft:

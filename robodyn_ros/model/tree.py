@@ -73,6 +73,7 @@ class Link:
     beyond: Inertia = field(default=Inertia(), compare=False)
     shapes: tuple[Shape, ...] = field(default=(), compare=False)  # for collisions; likewise
     excluded: frozenset[str] = field(default=frozenset(), compare=False)  # links it may overlap
+    has_mass: bool = field(default=False, compare=False)  # in the description: not a mere frame
 
 
 @dataclass(frozen=True)

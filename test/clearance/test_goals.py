@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from cell import FLOOR, MARGIN, among, meshed_ur5, parameters
+from cell import FLOOR, MARGIN, UR5_HOME, among, meshed_ur5, parameters
 from extras import needs
 from streaming import bench, shifted
 
@@ -152,6 +152,21 @@ def test_bad_parameters_are_named(given, words):
 def test_an_obstacle_that_a_link_cannot_leave_is_a_warning():
     with pytest.warns(rd.RobodynWarning, match=r"panda_link1 overlaps planes\[0\] in every pose"):
         among({"planes": [0, 0, 0.2, 0, 0, 1]})
+
+
+def test_fingers_are_checked_where_they_are_or_else_with_a_warning():
+    given = {"robot_adds_gravity": False} | parameters(margin=0.005)
+    with pytest.warns(rd.RobodynWarning, match="step is not given the joints finger, so"):
+        rd.Controller("ur5e_gripper", given)
+    robot, turn = rd.load("ur5e_gripper"), 0.5 * np.eye(6)[0]
+    tip = robot.frame("finger_link").pose([*UR5_HOME + turn, 0.04]) @ [0, 0.02, 0.01, 1]
+    given |= {"gripper.joint": "finger", "clearance.spheres": [*tip[:3], 0.0]}
+    closed, opened = (rd.Controller("ur5e_gripper", given) for _ in range(2))
+    closed.step(0.0, [*UR5_HOME, 0.0])
+    closed.move(UR5_HOME + turn, 2.0)
+    opened.step(0.0, [*UR5_HOME, 0.04])
+    with pytest.raises(rd.ArgumentError, match=r"finger_link and spheres\[0\]"):
+        opened.move(UR5_HOME + turn, 2.0)
 
 
 def test_it_stays_on_or_off_while_the_controller_runs():

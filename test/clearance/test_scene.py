@@ -1,7 +1,10 @@
 """rd.Scene beside coal on the meshes, and beside closed forms."""
 
 import pickle
+import re
 import shutil
+from itertools import product
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ from extras import needs
 
 import robodyn_ros as rd
 from benchmarks import meshed
-from robodyn_ros.description import BUNDLED
+from robodyn_ros.description import BUNDLED, urdf_text
 
 pytestmark = needs("coal", "trimesh")
 
@@ -155,6 +158,38 @@ def test_a_missing_mesh_is_an_error_that_names_it(shared_robots, tmp_path):
 def test_bad_input_is_named(given, words):
     with pytest.raises(rd.RobodynError, match=words):
         rd.Scene(rd.load("panda"), **given)
+
+
+@pytest.mark.parametrize("text", ["", "hello", "<launch/>", "<mujoco/>", None])
+def test_what_is_no_srdf_is_refused_as_such(tmp_path, text):
+    path = tmp_path / "arm.srdf"
+    path.mkdir() if text is None else path.write_text(text)
+    with pytest.raises(rd.DescriptionError, match=r"arm\.srdf.*expected an SRDF"):
+        rd.Scene(rd.load("panda"), path)
+
+
+def test_a_bare_link_is_named_though_it_is_fixed_to_a_covered_one():
+    text = re.sub(r"(?s)(name=\"palm\">.*?)<cover.*?</cover>", r"\1", urdf_text("ur5e_gripper"))
+    with pytest.warns(rd.RobodynWarning, match="are not checked: palm$"):
+        rd.Scene(rd.load(text))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", BUNDLED)
+def test_no_link_of_a_bundled_robot_is_bare(name):
+    assert "capsules" in repr(rd.Scene(rd.load(name), self_collision=False))
+
+
+@pytest.mark.parametrize("link", ["palm", "finger_link", "other_finger_link"])
+def test_the_bundled_gripper_is_inside_its_cover(link):
+    robot, q = rd.load("ur5e_gripper"), [*BUNDLED["ur5e_gripper"].home[:6], 0.04]
+    visual = ElementTree.fromstring(urdf_text("ur5e_gripper")).find(f"link[@name='{link}']/visual")
+    centre = np.array(visual.find("origin").get("xyz").split(), float)
+    size = np.array(visual.find("geometry/box").get("size").split(), float)
+    scene, X = rd.Scene(robot, self_collision=False), robot.frame(link).pose(q)
+    for shares in product([-0.5, 0, 0.5], repeat=3):
+        point = X @ [*centre + size * shares, 1]
+        assert scene.with_obstacles(spheres=[*point[:3], 0]).distance(q) < 0
 
 
 def test_a_robot_without_geometry_is_refused():

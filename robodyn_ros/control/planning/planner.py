@@ -79,7 +79,7 @@ class Planner:
     def configure(self, settings: ControllerSettings) -> None:
         self._settings, self.torque_check = settings, TorqueCheck(self._arm, settings)
         room = room_of(self._arm, settings.clearance)
-        self.path_check = room and PathCheck(self._arm, room)
+        self.path_check = PathCheck(self._arm, room) if room else None
 
     def breach(self, spline: Spline, posture: Array) -> Breach | None:
         return self.path_check.breach(spline, posture) if self.path_check else None

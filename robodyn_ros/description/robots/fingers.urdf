@@ -20,6 +20,9 @@
       <origin xyz="0 0.007 -0.017"/>
       <geometry><box size="0.02 0.014 0.052"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 0.007 -0.039" to="0 0.007 0.005" radius="0.013"/>
+    </cover>
   </link>
 
   <joint name="other_finger" type="prismatic">
@@ -39,5 +42,8 @@
       <origin xyz="0 -0.007 -0.017"/>
       <geometry><box size="0.02 0.014 0.052"/></geometry>
     </visual>
+    <cover version="1">
+      <capsule from="0 -0.007 -0.039" to="0 -0.007 0.005" radius="0.013"/>
+    </cover>
   </link>
 </robot>

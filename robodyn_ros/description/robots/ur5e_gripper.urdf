@@ -19,6 +19,12 @@
       <geometry><box size="0.05 0.11 0.06"/></geometry>
       <material name="shell"/>
     </visual>
+    <cover version="1">
+      <capsule from="-0.0125 -0.048 0.015" to="-0.0125 0.048 0.015" radius="0.021"/>
+      <capsule from="-0.0125 -0.048 0.045" to="-0.0125 0.048 0.045" radius="0.021"/>
+      <capsule from="0.0125 -0.048 0.015" to="0.0125 0.048 0.015" radius="0.021"/>
+      <capsule from="0.0125 -0.048 0.045" to="0.0125 0.048 0.045" radius="0.021"/>
+    </cover>
   </link>
 
   <joint name="palm-grasp" type="fixed">
