@@ -75,7 +75,8 @@ def test_a_motor_that_its_swinging_link_holds_still_is_tuned_too():
     model = pin.buildModelFromXML(rig.arm.description)
     link = pin.crba(model, model.createData(), pin.neutral(model))[1, 1]
     plant = {"armature": 0.2 * link, "gears.stiffness": link * (2 * np.pi * 20) ** 2}
-    rig = LocalRig(robot, {"elastic_joints": True}, plant | {"friction.coulomb": 0.2})
+    controller = {"elastic_joints": True, "limits.effort": 20 * link}
+    rig = LocalRig(robot, controller, plant | {"friction.coulomb": 0.6 * link})
     rig.advance(0.5)
     assert tuned(rig).armature == pytest.approx([0.2 * link], rel=0.1)
 
