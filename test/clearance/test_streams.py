@@ -14,14 +14,14 @@ TABLE = {"boxes": [0.6, 0, 0.1, 0.8, 1.5, 0.2, 0, 0, 0]}
 KINDS = "servo_joints", "servo_pose", "servo_twist", "servo_velocity"
 
 
-def hostile(arm, kinds, count, seed=0):
+def hostile(arm, kinds, count, seed=0, seconds=(0.2, 1.2)):
     """Far and fast targets of these kinds, each for a while."""
     random, runs = np.random.default_rng(seed), []
     for kind in random.choice(kinds, count):
         q = random.uniform(np.maximum(arm.robot.lower, -3), np.minimum(arm.robot.upper, 3))
         values = q, shifted(arm.tool.pose(q), z=-0.3), 2 * random.normal(size=6), 2 * q
         send, value = getattr(arm.controller, kind), values[KINDS.index(kind)]
-        runs.append(arm.stream(lambda _, f=send, x=value: f(x), random.uniform(0.2, 1.2), 30))
+        runs.append(arm.stream(lambda _, f=send, x=value: f(x), random.uniform(*seconds), 30))
     assert arm.controller.fault is None
     return joined(*runs)
 
@@ -55,6 +55,18 @@ def test_a_long_way_to_rest_hides_no_small_obstacle(kind, acceleration):
         run = arm.stream(lambda _, f=send: f(target), 8.0, 30)
         scene = rd.Scene(arm.robot, self_collision=False, spheres=point)
         assert MARGIN < scene.distance(run.references).min() < 0.15
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_arm_that_brakes_slowly_cuts_corners_by_little(seed):
+    values = {"limits.acceleration": 3.0, "servo.speed": 5, "servo.catch_up": 1}
+    arm, scene = among({}, "ur5e", values)
+    places = np.random.default_rng(seed).uniform([-0.8, -0.8, 0, 0], [0.8, 0.8, 1, 0], (14, 4))
+    points = [x for x in places if scene.with_obstacles(spheres=x).distance(arm.home) > 0.05]
+    arm.controller.retune(parameters(spheres=points, planes=FLOOR))
+    run = hostile(arm, KINDS, 10, seed, seconds=(1, 3))
+    least = scene.with_obstacles(spheres=points, planes=FLOOR).distance(run.references).min()
+    assert MARGIN - 0.004 < least < MARGIN + 0.01
 
 
 @needs("coal", "trimesh")

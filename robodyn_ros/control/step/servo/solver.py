@@ -36,6 +36,9 @@ from .weights import Weights
 
 _DAMPING, _LEAST_DAMPING = 0.3, 1e-3  # times the shortfall, and in lengths of the arm
 _LEEWAY, _ROUNDING = 1e-3, 1e-9  # of the speed, at which a slide and a jog may lead into a bound
+_SKID = 0.04  # of the speed, at which the arm may drift toward an obstacle without braking
+_LATEST = 1.5  # times the speed that an obstacle allows, at which the arm brakes hardest
+_STEERING = 0.2  # of the velocity, which it then still heads for
 _OFF = 1e12
 
 
@@ -133,6 +136,9 @@ class Solver:
         if c.structure.clearance.bodies:
             excess.append(excess_of(c, v, pace, leeway))
             held_back = either(c.state.clearance.sliding, less(1.0, excess[-1]))
+            # A turn that comes too late would cut the corner, where a straight stop is still clear.
+            late = excess_of(c, servo.v, pace, _SKID * sqrt(dot(servo.v, servo.v) + 1e-30))
+            excess.append(1.0 / clip((_LATEST - late) / (_LATEST - 1.0), _STEERING, 1.0))
             acting.append((Limit.CLEARANCE, held_back))
         share = 1.0 / reduce(maximum, excess)
 
