@@ -21,7 +21,7 @@ ROS_WHEELS = [
 FEATURES = {
     "retime": ["toppra"],
     "gym": ["gymnasium>=1.1"],
-    "mujoco": ["mujoco>=3.3"],
+    "mujoco": ["mujoco>=3.17"],  # older ones name the wrong file for an attached model's mesh
     "learn": ["scikit-learn", "toppra"],
     "meshes": ["trimesh>=4.6", "pycollada"],
     "view": ["viser>=1.1", "trimesh", "pycollada"],

@@ -21,7 +21,7 @@ _NAMES = "joint_names", "names", "name", "joints"
 class _Stored(NamedTuple):
     shape: tuple[int, ...]
     fortran: bool
-    kind: np.dtype[Any]
+    kind: "np.dtype[Any]"  # NumPy 1.21 cannot subscript it
 
     @property
     def rows(self) -> int:
