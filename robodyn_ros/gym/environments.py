@@ -1,7 +1,7 @@
 """Gymnasium's two forms of the environment. The reward is always 0, and a fault ends an episode."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium
@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from ..codegen import Array
 from ..errors import ArgumentError
+from ..robot.values import positive
 from .arms import Starts
 from .task import Task
 
@@ -31,7 +32,8 @@ class ArmEnv(gymnasium.Env[Observation, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        drawn, self._begun = self._task.start(Starts(_ONE, [self.np_random]), options), True
+        starts = Starts(_ONE, [self.np_random])
+        drawn, self._begun = self._task.start(starts, _checked(options)), True
         return self._observe(), {name: rows[0] for name, rows in drawn.items()}
 
     def step(self, action: Array) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -58,8 +60,11 @@ class ArmVectorEnv(VectorEnv[Observation, Array, Any]):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        if max_episode_steps is not None and not max_episode_steps > 0:
-            raise ArgumentError(f"max_episode_steps must be positive, not {max_episode_steps}")
+        self._longest = (
+            np.inf
+            if max_episode_steps is None
+            else positive(max_episode_steps, "max_episode_steps")
+        )
         self._task = task = Task(num_envs, urdf, **options)
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self.num_envs, self.joint_names = task.arms.count, task.arms.arm.names
@@ -67,7 +72,7 @@ class ArmVectorEnv(VectorEnv[Observation, Array, Any]):
         self.single_observation_space = task.observation_space
         self.action_space = batch_space(task.action_space, self.num_envs)
         self.observation_space = batch_space(task.observation_space, self.num_envs)
-        self._longest, self._steps = max_episode_steps or np.inf, np.zeros(self.num_envs)
+        self._steps = np.zeros(self.num_envs)
         self._ended, self._begun = np.zeros(self.num_envs, bool), False
         self._randoms = [seeding.np_random()[0] for _ in range(self.num_envs)]
 
@@ -77,26 +82,26 @@ class ArmVectorEnv(VectorEnv[Observation, Array, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
-        count = self.num_envs
+        count, given = self.num_envs, _checked(options)
         seeds = seed if isinstance(seed, Sequence) else [seed] * count
         if isinstance(seed, int):
             super().reset(seed=seed)
             seeds = range(seed, seed + count)
-        mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
+        mask = np.asarray(given.get("reset_mask", np.ones(count, bool)))
         if len(seeds) != count or mask.shape != (count,) or mask.dtype != bool:
             raise ArgumentError(f"a list of seeds, and a reset_mask of flags, must have {count}")
         _require(self._begun or bool(mask.all()))
         for k in np.flatnonzero(mask).tolist():
             if seeds[k] is not None:
                 self._randoms[k] = seeding.np_random(seeds[k])[0]
-        info, self._begun = self._start(mask, options, asked=True), True
+        info, self._begun = self._start(mask, given, asked=True), True
         return self._task.observe(), info
 
     def step(self, actions: Array) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
         _require(self._begun)
         task, going = self._task, np.flatnonzero(~self._ended)
         checked = task.actions(actions, (self.num_envs,))
-        info = self._start(self._ended.copy(), None, asked=False)
+        info = self._start(self._ended.copy(), {}, asked=False)
         task.arms.step(checked, going)
         self._steps[going] += 1
         seen, terminated = task.observe(), np.zeros(self.num_envs, bool)
@@ -111,7 +116,7 @@ class ArmVectorEnv(VectorEnv[Observation, Array, Any]):
     def close_extras(self, **_: Any) -> None:
         self._task.arms.close()
 
-    def _start(self, mask: Any, options: dict[str, Any] | None, *, asked: bool) -> dict[str, Any]:
+    def _start(self, mask: Any, options: Mapping[str, Any], *, asked: bool) -> dict[str, Any]:
         """Returns the info, in which "_name" says which arms have "name"."""
         which, info = np.flatnonzero(mask), {}
         if len(which):
@@ -121,6 +126,14 @@ class ArmVectorEnv(VectorEnv[Observation, Array, Any]):
                 info[name][which] = rows
             self._steps[which], self._ended[which] = 0, False
         return info
+
+
+def _checked(options: object) -> Mapping[str, Any]:
+    if not isinstance(options, Mapping | None):
+        raise ArgumentError(
+            f'options must be a dict, as in {{"positions": q}}, not {options!r:.60}'
+        )
+    return options or {}
 
 
 def _require(begun: bool) -> None:

@@ -98,9 +98,9 @@ class Task:
             {name: spaces.Box(-_LARGEST, _LARGEST, (n,), np.float64) for name, n in sizes.items()}
         )
 
-    def start(self, starts: Starts, options: Mapping[str, Any] | None = None) -> Mapping[str, Any]:
+    def start(self, starts: Starts, options: Mapping[str, Any]) -> Mapping[str, Any]:
         """Returns what was drawn."""
-        if (given := (options or {}).get("positions")) is not None:
+        if (given := options.get("positions")) is not None:
             given = as_floats(given, "positions")
             shape = self.arms.count, len(self.arms.arm.joints)
             rows = finite(given, "positions", shape[2 - np.ndim(given) :][-2:] or shape[1:])

@@ -157,6 +157,15 @@ def test_bad_arguments_are_refused(options, words):
         gymnasium.make(ID, urdf="ur5e", **options)
 
 
+def test_bad_episodes_are_refused():
+    for steps in 0, "many":
+        with pytest.raises(rd.ArgumentError, match="max_episode_steps"):
+            gymnasium.make_vec(ID, 2, urdf="ur5e", max_episode_steps=steps)
+    for env in gymnasium.make(ID, urdf="ur5e").unwrapped, gymnasium.make_vec(ID, 2, urdf="ur5e"):
+        with pytest.raises(rd.ArgumentError, match="options must be a dict"):
+            env.reset(options=HOME)
+
+
 def test_a_bad_action_is_refused_and_changes_nothing():
     env = gymnasium.make(ID, urdf="ur5e", disable_env_checker=True)
     env.reset()
