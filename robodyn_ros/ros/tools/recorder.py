@@ -53,7 +53,8 @@ def record(
         def subscribe() -> None:
             new = {}
             for topic, (kind, *_) in node.get_topic_names_and_types():
-                wanted = topic in named or (topic.startswith(own) and "/_" not in topic)
+                public = topic.startswith(own) and not topic.startswith(own + "_")
+                wanted = public or topic in named
                 if wanted and topic not in inboxes and (message := _message_class(kind)):
                     inboxes[topic], new[topic] = _inbox(node, topic, kind, message), kind
             for topic, kind in new.items():  # afterward, since each waits for the disk
