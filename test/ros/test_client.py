@@ -28,6 +28,7 @@ from robodyn_ros.ros.transport.targets import addressed
 
 HOME = np.array(HOME)
 FAR = HOME + np.array([2.0, 0, 0, 0, 0, 0])
+SLOWLY = 900.0  # s, which the simulator cannot run through while a test waits for DDS
 
 
 @pytest.fixture(scope="module")
@@ -120,10 +121,14 @@ def test_each_kind_of_target_arrives(arm):
 
 
 def test_a_stop_is_not_overtaken_by_the_target_before_it(arm):
-    for _ in range(10):
-        arm.servo_joints(FAR)
-        arm.stop()
-        arm.wait()
+    arm.retune({"speed_scaling": 0.02})  # or the arm gets far while the stop is on its way
+    try:
+        for _ in range(10):
+            arm.servo_joints(FAR)
+            arm.stop()
+            arm.wait()
+    finally:
+        arm.retune({"speed_scaling": 1})
     assert np.abs(arm.positions - HOME).max() < 0.3
 
 
@@ -177,7 +182,7 @@ def test_wait_raises_if_the_arm_does_not_get_there(arm, nodes):
         ("stop", Trigger, {}, "stopped"),
         ("enable", SetBool, {"data": False}, "disabled"),
     ):
-        arm.move(FAR, 5.0)
+        arm.move(FAR, SLOWLY)
         nodes.call(kind, f"{CONTROLLER}/{service}", **request)
         with pytest.raises(rd.RobodynError, match=f"ended early.*{words}"):
             arm.wait()
@@ -185,7 +190,7 @@ def test_wait_raises_if_the_arm_does_not_get_there(arm, nodes):
     with pytest.raises(rd.ArgumentError, match="disabled"):
         arm.move(HOME, 1.0)
     arm.enable()
-    arm.move(FAR, 5.0)
+    arm.move(FAR, SLOWLY)
     nodes.set_parameters(SIMULATOR, {"push.force": [0.0, 0.0, 150.0], "push.duration": 0.1})
     nodes.call(Trigger, f"{SIMULATOR}/push")
     with pytest.raises(rd.RobodynError, match="collision"):
@@ -197,7 +202,7 @@ def test_wait_raises_if_the_arm_does_not_get_there(arm, nodes):
 
 def test_leaving_the_block_stops_its_own_motion_only(arm, nodes):
     with connect(nodes) as mover:
-        mover.move(FAR, 20.0)
+        mover.move(FAR, SLOWLY)
         connect(nodes).close()
         with pytest.raises(TimeoutError):
             mover.wait(0.2)
@@ -226,7 +231,7 @@ def test_a_stop_from_another_thread_is_no_arrival(arm):
     """Or a script would go on to its next motion after its watchdog has stopped the arm."""
     with ThreadPoolExecutor(1) as watchdog:
         for halt, words in (arm.stop, "stopped"), (arm.disable, "disabled"):
-            arm.move(FAR, 20.0)
+            arm.move(FAR, SLOWLY)
             watchdog.submit(halt).result()
             watchdog.submit(arm.wait).result()
             with pytest.raises(rd.RobodynError, match=f"ended early.*{words}"):
@@ -239,7 +244,7 @@ import sys, threading, time, robodyn_ros as rd
 def go():
     global arm
     arm = rd.Client(timeout=60)
-    arm.move({FAR.tolist()}, 60.0)
+    arm.move({FAR.tolist()}, {SLOWLY})
     print("moving")
 def stream():
     try:
@@ -259,7 +264,7 @@ PROGRAMS = {
     "    go(); threading.Thread(target=stream, daemon=True).start(); idle()" + CAUGHT,
     "with a later handler": "import signal\narm = rd.Client(timeout=60)\n"
     "signal.signal(signal.SIGINT, lambda *_: sys.exit())\n"
-    f"try:\n    arm.move({FAR.tolist()}, 60.0); print('moving'); idle()" + CAUGHT,
+    f"try:\n    arm.move({FAR.tolist()}, {SLOWLY}); print('moving'); idle()" + CAUGHT,
     "with its own node": "import rclpy; rclpy.init(); node = rclpy.create_node('mine')\n"
     "node.create_timer(0.01, lambda: arm.positions)\n"
     "try:\n    go(); rclpy.spin(node)"  # rclpy shuts down in another thread
@@ -295,7 +300,7 @@ def test_after_ctrl_c_other_threads_move_the_arm_once_it_is_enabled_again(arm):
     with ThreadPoolExecutor(1) as pool:
         with pytest.raises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
-        assert "enable()" in str(pool.submit(arm.move, FAR, 20.0).exception())
+        assert "enable()" in str(pool.submit(arm.move, FAR, SLOWLY).exception())
         assert not arm.moving
         arm.move(HOME + 0.02, 0.3)
         arm.enable()
