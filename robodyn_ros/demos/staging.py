@@ -17,6 +17,7 @@ from ..robot.room import Room
 _CANDIDATES = 400
 _LOAD = 0.7  # of the effort limits, where that can be had
 _MOST_LOAD = 0.95
+_FIRST_MOVE = 0.2  # of the longest move, which each joint should have room for either way
 _DURATION = 1.5  # s
 _PEAK_SPEED = 1.875  # of a quintic of unit length and duration
 
@@ -85,11 +86,20 @@ def _search(arm: Arm, home: Array | None, room: Room | None = None) -> tuple[Sce
         worst = loads.max(axis=1)
         if room:  # a move that is not clear counts as too heavy
             worst += (room.least(q)[:, 0].reshape(v.shape[:2]) < 0).any(axis=0)
+            worst += _LOAD * _cramped(arm, room, starts, _FIRST_MOVE * reach)
         best = int(np.where(worst <= _LOAD, clearance, -worst).argmax())
         if worst[best] <= _LOAD:
             break
     start = starts[best]
     return Scene(arm, start, start + signs[best] * travel, duration, effort), loads[best]
+
+
+def _cramped(arm: Arm, room: Room, starts: Array, steps: Array) -> Array:
+    """For each start, 1 if a step of any one joint would end inside the margin."""
+    near = arm.whole(starts[:, None] + np.vstack([np.diag(steps), -np.diag(steps)]))
+    least = room.least(near.reshape(-1, arm.model.nq))[:, 0].reshape(len(starts), -1)
+    cramped: Array = (least < 0).any(axis=1).astype(float)
+    return cramped
 
 
 def _ranges(arm: Arm) -> tuple[Array, Array, Array]:

@@ -90,3 +90,18 @@ def test_the_demo_is_refused_and_then_slides(monkeypatch, tmp_path, capsys, name
     output = capsys.readouterr().out
     least, miss = map(float, re.findall(r"(?:keeps|ends) (\S+) mm", output))
     assert "and boxes[0] would come nearer" in output and 10 < least < 14 and miss < 0.1
+
+
+@needs("trimesh")
+def test_init_starts_where_each_joint_has_room_for_a_first_move(shared_robots, tmp_path):
+    urdf, path = str(meshed.files("panda")[0]), tmp_path / "arm.yaml"
+    assert main(["init", urdf, "--out", str(path)]) == 0
+    sections = yaml.safe_load(path.read_text()).values()
+    values = {k: x for each in sections for k, x in each["ros__parameters"].items()}
+    start = np.array(values.pop("initial_positions"))
+    with pytest.warns(rd.RobodynWarning, match="finger"):
+        controller = rd.Controller(urdf, values | {"robot_adds_gravity": True})
+    controller.step(0.0, start, 0 * start)
+    for change in 0.1 * np.vstack([np.eye(7), -np.eye(7)]):
+        controller.move(start + change, 2.0)
+        assert controller.moving
