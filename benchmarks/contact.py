@@ -75,9 +75,8 @@ def main() -> None:
     ]
     head = ["Surface", "Panda: N RMS", "Peak, N", "Path, mm", "UR5e: N RMS", "Peak, N", "Path, mm"]
     notes = [
-        "A steady push deflects the Panda by F / K within {}, and the UR5e within {}.".format(
-            *map(_deflection, _ARMS)
-        ),
+        "A steady push deflects the Panda's tool by F / K within {}, "
+        "and the UR5e's within {}.".format(*map(_deflection, _ARMS)),
         f"Motion in the Panda's null space moves its tool by {_null_space()}.",
         "A push of 20 N along any axis is detected within {} and {}. That is with 5% of error in "
         "mass, and moves of 1 rad in 1 s raise no alarm.".format(*map(_detection, _ARMS)),
