@@ -121,14 +121,14 @@ def test_each_kind_of_target_arrives(arm):
 
 
 def test_a_stop_is_not_overtaken_by_the_target_before_it(arm):
-    arm.retune({"speed_scaling": 0.02})  # or the arm gets far while the stop is on its way
+    arm.retune({"servo.speed": 0.02})  # or the arm gets far while the stop is on its way
     try:
         for _ in range(10):
             arm.servo_joints(FAR)
             arm.stop()
             arm.wait()
     finally:
-        arm.retune({"speed_scaling": 1})
+        arm.retune({"servo.speed": 1.5})
     assert np.abs(arm.positions - HOME).max() < 0.3
 
 
