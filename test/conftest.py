@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def pytest_configure(config):
         os.environ["ROBODYN_CACHE"] = folder.name
     # The matrices are small, and an idle thread of OpenBLAS spins on the other worker's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A background job ignores Ctrl-C, and so would each process that a test interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():

@@ -3,7 +3,6 @@ import re
 import signal
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -90,8 +89,7 @@ def test_over_topics_it_leaves_no_process(tmp_path, interrupted):
     pytest.importorskip("rclpy")
     command = [sys.executable, "-m", "robodyn_ros.cli", "demo", "--out", tmp_path]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
-    with subprocess.Popen(command, start_new_session=True, preexec_fn=heed, **pipes) as process:
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
         next(line for line in process.stdout if line.startswith("1/3"))
         started = descendants(process.pid)
         if interrupted:
