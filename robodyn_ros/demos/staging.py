@@ -85,8 +85,9 @@ def _search(arm: Arm, home: Array | None, room: Room | None = None) -> tuple[Sce
         clearance = np.linalg.svd(J, compute_uv=False)[:, -1].reshape(v.shape[:2]).min(axis=0)
         worst = loads.max(axis=1)
         if room:  # a move that is not clear counts as too heavy
-            worst += (room.least(q)[:, 0].reshape(v.shape[:2]) < 0).any(axis=0)
-            worst += _LOAD * _cramped(arm, room, starts, _FIRST_MOVE * reach)
+            steps = _FIRST_MOVE * np.vstack([np.diag(reach), -np.diag(reach)])
+            worst += _blocked(room, q, len(starts))
+            worst += _LOAD * _blocked(room, arm.whole(starts + steps[:, None]), len(starts))
         best = int(np.where(worst <= _LOAD, clearance, -worst).argmax())
         if worst[best] <= _LOAD:
             break
@@ -94,12 +95,11 @@ def _search(arm: Arm, home: Array | None, room: Room | None = None) -> tuple[Sce
     return Scene(arm, start, start + signs[best] * travel, duration, effort), loads[best]
 
 
-def _cramped(arm: Arm, room: Room, starts: Array, steps: Array) -> Array:
-    """For each start, 1 if a step of any one joint would end inside the margin."""
-    near = arm.whole(starts[:, None] + np.vstack([np.diag(steps), -np.diag(steps)]))
-    least = room.least(near.reshape(-1, arm.model.nq))[:, 0].reshape(len(starts), -1)
-    cramped: Array = (least < 0).any(axis=1).astype(float)
-    return cramped
+def _blocked(room: Room, q: Array, starts: int) -> Array:
+    """For each start, 1 if any of its poses is inside the margin. `q` has one of each in turn."""
+    least = room.least(q.reshape(-1, q.shape[-1]))[:, 0].reshape(-1, starts)
+    blocked: Array = (least < 0).any(axis=0).astype(float)
+    return blocked
 
 
 def _ranges(arm: Arm) -> tuple[Array, Array, Array]:

@@ -20,6 +20,14 @@ from robodyn_ros.ros import NoRosError
 LOW = [0, -0.9, 1.5, -2.2, -1.57, 0]  # of a UR5, with its tool near the floor
 
 
+def initialised(folder, urdf):
+    """What `robodyn init` sets, for any node."""
+    path = folder / "arm.yaml"
+    assert main(["init", urdf, "--out", str(path)]) == 0
+    sections = yaml.safe_load(path.read_text()).values()
+    return {k: x for each in sections for k, x in each["ros__parameters"].items()}
+
+
 def config(folder, values):
     (path := folder / "arm.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}))
     return str(path)
@@ -54,10 +62,7 @@ def test_check_and_init_name_a_missing_mesh_and_go_on(shared_robots, tmp_path, c
 
 @pytest.mark.parametrize("name", ["panda", "ur5e", "two_link"])
 def test_init_writes_a_floor_and_self_collision_and_starts_clear_of_both(tmp_path, name):
-    path = tmp_path / "arm.yaml"
-    assert main(["init", name, "--out", str(path)]) == 0
-    sections = yaml.safe_load(path.read_text()).values()
-    values = {k: x for each in sections for k, x in each["ros__parameters"].items()}
+    values = initialised(tmp_path, name)
     floor = values["clearance.planes"]
     assert values["clearance.self_collision"] is True
     assert floor == FLOOR or (name == "two_link" and floor[2] < 0)  # whose rods lie in that plane
@@ -94,10 +99,8 @@ def test_the_demo_is_refused_and_then_slides(monkeypatch, tmp_path, capsys, name
 
 @needs("trimesh")
 def test_init_starts_where_each_joint_has_room_for_a_first_move(shared_robots, tmp_path):
-    urdf, path = str(meshed.files("panda")[0]), tmp_path / "arm.yaml"
-    assert main(["init", urdf, "--out", str(path)]) == 0
-    sections = yaml.safe_load(path.read_text()).values()
-    values = {k: x for each in sections for k, x in each["ros__parameters"].items()}
+    urdf = str(meshed.files("panda")[0])
+    values = initialised(tmp_path, urdf)
     start = np.array(values.pop("initial_positions"))
     with pytest.warns(rd.RobodynWarning, match="finger"):
         controller = rd.Controller(urdf, values | {"robot_adds_gravity": True})
