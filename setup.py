@@ -83,7 +83,15 @@ setup(
             "franky-sim==1.0.4",
             *chain(*FEATURES.values()),
         ],
-        "lint": ["ruff==0.17.8", "mypy==2.5.0", "import-linter==2.18", "types-PyYAML", "pytest<9"],
+        "lint": [
+            "ruff==0.17.8",
+            "mypy==2.5.0",
+            "import-linter==2.18",
+            # mypy reads the types of these.
+            "types-PyYAML",
+            "pytest<9",
+            *FEATURES["gym"],
+        ],
     },
     entry_points={
         "console_scripts": [
