@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -225,6 +226,23 @@ def test_a_thread_that_streams_cannot_start_the_arm_while_the_block_ends(arm, no
         assert "closed" in str(streaming.exception())
     arm.wait(10)
     assert arm.positions[0] < 1.5
+
+
+@pytest.mark.parametrize("name", ["positions", "fault", "parameters"])
+def test_a_thread_that_reads_while_the_block_ends_hears_that_it_is_closed(nodes, name):
+    def read(reader, began):
+        while True:
+            getattr(reader, name)
+            began.set()
+
+    with ThreadPoolExecutor(4) as pool:
+        with connect(nodes) as reader:
+            events = [threading.Event() for _ in range(4)]
+            readings = [pool.submit(read, reader, began) for began in events]
+            assert all(began.wait(30) for began in events)
+        for reading in readings:
+            with pytest.raises(rd.RobodynError, match="closed"):
+                reading.result()
 
 
 def test_a_stop_from_another_thread_is_no_arrival(arm):

@@ -23,7 +23,7 @@ from ...parameters.declarations import parse, plain_value
 from ...robot.values import positive
 from .. import CONTROLLER, full_name, require_ros
 from . import interrupts
-from .gate import CLOSED, Gate
+from .gate import CLOSED
 
 if TYPE_CHECKING:
     from ..transport.calls import Report
@@ -68,9 +68,9 @@ class Client(Verbs):
         from .sensing import Senses
         from .streaming import Streamer
 
-        self._node, self._timeout, self._gate = node, timeout, Gate()
         self._open: Connection | None = Connection(node, name, timeout)
-        self._streamer = Streamer(node, self._open, self._gate)
+        self._node, self._timeout, self._gate = node, timeout, self._open.gate
+        self._streamer = Streamer(node, self._open)
         self._until(lambda: self._connection.found, lambda: self._absence(name), timeout)
         described = self._open.greet()
         self._values: dict[str, object] = described["parameters"]
@@ -79,7 +79,7 @@ class Client(Verbs):
         self._senses = Senses(node, self.arm, described["joint_states"])
         self._until(lambda: self._streamer.found, lambda: f"{name} takes no targets", timeout)
         action, self._simulated = described["gripper_action"], described["use_sim_time"]
-        self._foreign = ForeignGripper(node, action, timeout) if action else None
+        self._foreign = ForeignGripper(node, action, timeout, self._gate) if action else None
         self._grips: int | None = None  # the controller's count, after our last grip
         self._breaks: int | None = None  # the controller's count, when our motion began
         self._aware: set[Thread] = set()  # that have ended this motion, or heard that it was
@@ -191,7 +191,7 @@ class Client(Verbs):
         require_goal(goal)
         self._streamer.settle()
         interrupts.install()
-        breaks = self._connection.call("send", goal, gate=self._gate)
+        breaks = self._connection.call("send", goal, gated=True)
         if not isinstance(goal, WrenchGoal):
             self._breaks, self._aware = breaks, set()
 
@@ -264,7 +264,8 @@ class Client(Verbs):
 
     @property
     def _sensed(self) -> "Sensed":
-        return self._senses.newest(self._with_state())
+        with self._gate.polling():
+            return self._senses.newest(self._with_state())
 
     def _with_state(self) -> "Report":
         connection = self._connection

@@ -31,6 +31,7 @@ class Connection:
 
     def __init__(self, node: Any, name: str, timeout: float) -> None:
         self.name, self._timeout, self._lock = name, timeout, threading.RLock()
+        self.gate = Gate()
         self._service = node.create_client(
             calls.CALL, f"{name}/{calls.SERVICE}", callback_group=Unserved()
         )
@@ -58,16 +59,16 @@ class Connection:
         return int(self._service.handle.send_request(request))
 
     def call(
-        self, verb: str, *arguments: object, repeatable: bool = False, gate: Gate | None = None
+        self, verb: str, *arguments: object, repeatable: bool = False, gated: bool = False
     ) -> Any:
         """A refusal raises ArgumentError."""
         numbers: list[int] = []
         post, started, due = partial(self.post, verb, *arguments), monotonic(), 0.0
         try:
             while True:
-                with self._lock:
+                with self._lock, self.gate.polling():
                     if (now := monotonic()) > due and (repeatable or not numbers):
-                        numbers.append(gate.let(post) if gate else post())
+                        numbers.append(self.gate.let(post) if gated else post())
                         self._answers[numbers[-1]], due = None, now + _AGAIN
                     self._take_answers()
                     self._take_report()
@@ -87,7 +88,7 @@ class Connection:
         `enough` s will do."""
         if monotonic() - self._heard < enough:
             return
-        with self._lock:
+        with self._lock, self.gate.polling():
             self._take_report()
         if monotonic() - self._heard > _STALE:
             self.call("report", repeatable=True)

@@ -15,13 +15,14 @@ from ...errors import ArgumentError, RobodynError
 from ..transport import qos
 from ..transport.polling import Inbox, Unserved
 from .connection import Silent
+from .gate import Gate
 
 _POLL = 1e-3  # s
 _SUCCEEDED = 4  # of action_msgs/GoalStatus
 
 
 class ForeignGripper:
-    def __init__(self, node: Any, action: str, timeout: float) -> None:
+    def __init__(self, node: Any, action: str, timeout: float, gate: Gate) -> None:
         try:
             from control_msgs.action import GripperCommand
         except ImportError:
@@ -39,6 +40,7 @@ class ForeignGripper:
         topic = f"{action}/_action/feedback"
         self._feedback = Inbox(node, self._kinds.FeedbackMessage, [topic], qos.NEWEST)
         self._lock, self._awaited = threading.Lock(), -1  # the request for the last goal's result
+        self._gate = gate
         self._state = GripperState(float("nan"), float("nan"), False, False, False)
         self.failure: str | None = None  # of the last goal
 
@@ -47,7 +49,7 @@ class ForeignGripper:
         request.goal_id.uuid = [*uuid4().bytes]
         request.goal.command.position, request.goal.command.max_effort = position, max_effort
         deadline, number = monotonic() + self._timeout, None
-        with self._lock:
+        with self._lock, self._gate.polling():
             while not (answer := self._take(self._goals, number)):
                 if number is None and self._present:
                     number = self._goals.handle.send_request(request)
@@ -67,7 +69,7 @@ class ForeignGripper:
     @property
     def state(self) -> GripperState:
         """As the driver has last reported it."""
-        with self._lock:
+        with self._lock, self._gate.polling():
             if (raw := self._feedback.take()) and self._state.moving:
                 told = deserialize_message(raw, self._kinds.FeedbackMessage).feedback
                 self._state = self._state._replace(position=told.position, effort=told.effort)

@@ -1,7 +1,8 @@
 """Keeps a thread from starting the arm again after Ctrl-C or `close` has stopped it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from ...errors import RobodynError
@@ -32,6 +33,16 @@ class Gate:
                 raise RobodynError("Ctrl-C has stopped the arm: call enable() to go on")
             self._passes += 1
             return send(*arguments)
+
+    @contextmanager
+    def polling(self) -> Iterator[None]:
+        """Around a use of rclpy's handles, which another thread's `close` may destroy."""
+        try:
+            yield
+        except RuntimeError:  # rclpy's errors
+            if self._closed:
+                raise RobodynError(CLOSED) from None
+            raise
 
     def close(self) -> None:
         with self._lock:

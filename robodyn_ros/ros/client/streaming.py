@@ -12,7 +12,6 @@ from ...control.targets import Target
 from ..transport import qos
 from ..transport.targets import TARGET_TOPICS
 from .connection import Connection
-from .gate import Gate
 
 _ON_ITS_WAY = 0.2  # s after which a target that has not arrived is lost
 _RESENDINGS = 20
@@ -20,8 +19,8 @@ _POLL = 1e-3  # s
 
 
 class Streamer:
-    def __init__(self, node: Any, connection: Connection, gate: Gate) -> None:
-        self._connection, self._gate = connection, gate
+    def __init__(self, node: Any, connection: Connection) -> None:
+        self._connection, self._gate = connection, connection.gate
         self._publishers = {
             topic: node.create_publisher(kind, f"{connection.name}/{topic}", qos.ANY_QUEUED)
             for topic, (kind, _) in TARGET_TOPICS.items()
