@@ -30,8 +30,9 @@ def test_rotors_that_it_is_not_told_of_only_make_the_arm_soft():
 
 @pytest.mark.parametrize("name", ["panda", "ur5e"])
 @pytest.mark.parametrize("armature", [0.1, 1.0, 10.0])
-def test_no_hold_diverges_with_any_rotors(name, armature):
-    rig, _ = moved(name, {}, {"armature": armature})
+@pytest.mark.parametrize("feedforward", [True, False])
+def test_no_hold_diverges_with_any_rotors(name, armature, feedforward):
+    rig, _ = moved(name, {"feedforward": feedforward}, {"armature": armature})
     early, _, late = (np.ptp(rig.advance(6.0).positions[-1500:], axis=0).max() for _ in range(3))
     assert late < max(0.8 * early, 0.02)
 
@@ -83,6 +84,13 @@ def test_noise_and_a_periodic_reference_are_no_oscillation():
     rig.send(JointGoal(rig.arm.names, Waypoints(times, wave)))
     error = rig.advance(6.0).positions[19:4000:20] - wave
     assert np.ptp(error, axis=0).max() > 0.008 and rig.fault is None
+
+
+def test_the_lag_of_a_move_without_feedforward_leaves_the_integrator_at_work():
+    rig = LocalRig(PANDA, {"feedforward": False})
+    rig.advance(0.1)
+    rig.send(move(rig, HOME + 1.0, 1.5))
+    assert np.abs(rig.advance(2.0).positions[-1] - HOME - 1.0).max() < 2e-4
 
 
 @pytest.mark.parametrize("hertz", [1.2, 2.0, 3.0])

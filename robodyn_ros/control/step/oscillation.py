@@ -21,7 +21,7 @@ _UNFORCED = 0.04  # s: neither a reference nor a hand makes a quicker swing
 _NOISY = 0.035, 6.0  # s or periods: noise makes no longer swings
 _GROWTH = 1.3  # over the swing before
 _LEAST_INTEGRAL = 1e-4
-_ON_REFERENCE, _OFF_REFERENCE = 5e-4, 2e-3  # rad or m
+ON_REFERENCE, _OFF_REFERENCE = 5e-4, 2e-3  # rad or m
 _OVERSHOOT = 0.4
 
 
@@ -98,9 +98,7 @@ def calm_integrator(
     integrator is stable below 2 r of stiffness times frequency. It is left a third of that.
     """
     swing, size = joint.swing, magnitude(error)
-    crosses = less(error * swing.peak, 0.0) * less(
-        _ON_REFERENCE + 0.2 * magnitude(swing.peak), size
-    )
+    crosses = less(error * swing.peak, 0.0) * less(ON_REFERENCE + 0.2 * magnitude(swing.peak), size)
     before = where(forced, 0.0, where(crosses, magnitude(swing.peak), swing.peak_before))
     swing.peak = where(
         either(forced, crosses, less(magnitude(swing.peak), size)), error, swing.peak

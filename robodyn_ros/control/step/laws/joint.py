@@ -11,6 +11,7 @@ from ....scalar import (
     Scalar,
     Scalars,
     dot,
+    either,
     equals,
     less,
     magnitude,
@@ -21,7 +22,7 @@ from ....scalar import (
     where,
 )
 from ..inputs import StepInputs
-from ..oscillation import calm_integrator
+from ..oscillation import ON_REFERENCE, calm_integrator
 from ..rotors import in_series
 
 _LEAST_GAIN = 0.1  # of what the links alone would get, which is calm behind a tenth of a second
@@ -76,7 +77,11 @@ def track(s: StepInputs, turned: Scalar) -> None:
         gain *= (1.0 - s.timing.alarmed) * (1.0 - waits)
         growth = gain * intended * share * share * stiffness * lasting
         law.growth = _relieved(s, k, growth, intended, inertia)
-        calm_integrator(joint, error, rate / intended, s.timing.dt * intended, turned)
+        # Without feedforward, the reference itself drives the error to and fro.
+        lags = less(
+            stiffness * ON_REFERENCE, (1.0 - s.settings.feedforward) * magnitude(inertial[k])
+        )
+        calm_integrator(joint, error, rate / intended, s.timing.dt * intended, either(turned, lags))
 
 
 def _weighted(s: StepInputs, e: Scalars, e_dot: Scalars) -> list[Scalars]:
