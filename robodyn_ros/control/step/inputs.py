@@ -21,6 +21,7 @@ from .settings import JointSettings, Settings, Structure
 CREEP = 1e-3  # rad/s of the reference at which friction is fully compensated
 _STICKING = 0.01  # rad/s at which half of the stiction is left
 _FASTEST_MODE = 70.0  # rad/s. Only light modes get there, and they need little torque.
+_UNBOUNDED = 1e30
 _FADE_TIME = 0.2  # s, of a target wrench
 
 
@@ -102,13 +103,17 @@ class StepInputs:
 
     def bearable(self, bandwidth: Scalar) -> Scalars:
         """As much of it as each rotor bears, if its joint alone is damped critically."""
+        return [minimum(bandwidth, most) for most in self._most_bandwidth]
+
+    @cached_property
+    def _most_bandwidth(self) -> Scalars:
         soon = self.soon  # outside the branch, since it is kept
 
         def bounded() -> Scalars:
             M, most = soon.mass_matrix(), self.most_damping
-            return [minimum(bandwidth, 0.5 * most[k] / (M[k][k] + 1e-12)) for k in self.each]
+            return [0.5 * most[k] / (M[k][k] + 1e-12) for k in self.each]
 
-        return only_if(self.settings.elastic, bounded, [bandwidth] * len(self.joints))
+        return only_if(self.settings.elastic, bounded, [_UNBOUNDED] * len(self.joints))
 
     def stiction(self, k: int) -> Scalar:
         """What a joint at the reference's speed needs beyond its sliding friction."""

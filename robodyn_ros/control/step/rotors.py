@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from ...model import Body
 from ...scalar import Scalar, Scalars, less, where
-from ...spatial.factorisation import Factorisation
+from .factors import solver
 from .settings import JointSettings
 
 ROTOR_SHARE = 0.5  # of J/T. A stiff gear lowers the limit, and J and T are known only roughly.
@@ -32,5 +32,5 @@ def in_series(
     both = [[2.0 * bandwidth * x for x in row] for row in mass]
     for k, bound in enumerate(most):
         both[k][k] += bound
-    factors = Factorisation(both)
-    return lambda torque: [a * x for a, x in zip(most, factors.solve(torque), strict=True)]
+    solve = solver(both)
+    return lambda torque: [a * x for a, x in zip(most, solve(torque), strict=True)]

@@ -22,8 +22,8 @@ from ....scalar import (
     where,
 )
 from ....scalar.memory import local
-from ....spatial.factorisation import Factorisation
 from ..context import Context, Join
+from ..factors import solver
 from ..inputs import StepInputs
 from .search import ArmSearch
 
@@ -73,14 +73,14 @@ def push_back(c: Context, s: StepInputs) -> None:
 
 class _Spring:
     def __init__(self, s: StepInputs) -> None:
-        self._mass, self._timing = Factorisation(s.mass), s.timing
+        self._solve, self._timing = solver(s.mass), s.timing
         self._heaviest = sum(body.inertia.mass for body in s.model.bodies) + 1e-9
         self._give = [s.settings.elastic / x for x in s.most_damping]
 
     def along(self, row: Scalars) -> tuple[Scalar, Scalar]:
         """The stiffness and the natural frequency. The damper is in series with the most that the
         rotors bear."""
-        mobility = dot(row, self._mass.solve(row)) + 1.0 / self._heaviest
+        mobility = dot(row, self._solve(row)) + 1.0 / self._heaviest
         w = minimum(
             maximum(sqrt(_STIFFNESS * mobility), self._timing.bandwidth), self._timing.fastest
         )

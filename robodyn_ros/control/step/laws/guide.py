@@ -13,8 +13,8 @@ from ....scalar import (
     when,
     where,
 )
-from ....spatial.factorisation import Factorisation
 from ..context import Context
+from ..factors import solver
 from ..faults import SPEED_MARGIN
 from ..inputs import StepInputs
 from ..settings import GUIDED_ROWS
@@ -73,5 +73,5 @@ def _damping(s: StepInputs) -> Scalars:
     ]
     for k, damping in enumerate(given):
         both[k][k] += damping + 1e-12
-    rates = Factorisation(both).solve([dot(row, s.v) for row in most])
+    rates = solver(both)([dot(row, s.v) for row in most])
     return [damping * x for damping, x in zip(given, rates, strict=True)]
