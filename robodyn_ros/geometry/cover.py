@@ -25,6 +25,7 @@ _TOLERANCE = 0.012  # of the robot's length
 _NARROWEST, _WIDEST = 0.1, 3.0  # in tolerances: the gaps in which a fit leaves room
 _SHARE, _FLOOR_SHARE = 0.2, 0.3  # of such a gap, that a cover may take
 _ALWAYS = 0.9  # of the poses
+_FINGER = 0.2  # m, the most of its size and of its stroke
 
 ToolSpheres = tuple[tuple[str, tuple[tuple[float, ...], ...]], ...]
 
@@ -64,7 +65,8 @@ class Cover:
             listed = "; ".join(map(" and ".join, self.touching))
             yield (
                 f"links that overlap in nearly every pose are not checked against each other: "
-                f"{listed}. An SRDF that lists them ends this warning"
+                f"{listed}. Give a table or a wall as a box among the obstacles, and not as a "
+                "link. For links that do touch, an SRDF that lists them ends this warning"
             )
 
 
@@ -202,18 +204,30 @@ def _candidates(
     joined = [{model.link(x.first).body, model.link(x.second).body} for x in model.closures]
     for a, b in combinations(drafts, 2):
         listed = frozenset((a.name, b.name)) in disabled and not (a.is_tool or b.is_tool)
-        if not (listed or {a.body, b.body} in joined or _move_as_one(model, a.body, b.body)):
+        if not (listed or {a.body, b.body} in joined or _move_as_one(model, a, b)):
             yield a, b
 
 
-def _move_as_one(model: Model, a: int, b: int) -> bool:
+def _move_as_one(model: Model, a: _Draft, b: _Draft) -> bool:
     """On one body, or in one gripper, whose fingers are meant to meet."""
-    if model.chain(a) == model.chain(b):
+    if a.body == b.body:
         return True
-    if WORLD in (a, b):
+    if not (_may_be_finger(model, a) and _may_be_finger(model, b)):
         return False
-    first, second = model.bodies[a], model.bodies[b]
-    return first.parent == second.parent != WORLD and first.joint == second.joint == PRISMATIC
+    first, second = model.bodies[a.body], model.bodies[b.body]
+    jaws = first.parent == second.parent != WORLD and first.joint == second.joint == PRISMATIC
+    return jaws or model.chain(a.body) == model.chain(b.body)
+
+
+def _may_be_finger(model: Model, draft: _Draft) -> bool:
+    """By its size, unlike a gantry's heads or the links of an arm with coupled joints."""
+    if draft.body == WORLD:
+        return False
+    body = model.bodies[draft.body]
+    limits = model.bodies[body.mimic.leader].limits if body.mimic else body.limits
+    stroke = (limits.upper - limits.lower) * abs(model.ratio(draft.body))
+    slides_far = body.joint == PRISMATIC and stroke > _FINGER
+    return not slides_far and float(np.ptp(draft.points, axis=0).max()) <= _FINGER
 
 
 def _are_neighbours(model: Model, a: int, b: int) -> bool:

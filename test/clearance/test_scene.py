@@ -208,3 +208,34 @@ def test_ik_finds_a_free_solution_where_there_is_one(shared_robots, arm, link):
     assert not any(map(coal.collides, found.q[found.converged]))
     assert np.abs(tool.pose(found.q) - poses)[found.converged].max() < 1e-4
     assert not tool.ik([0.4, 0.0, -0.1], scene=scene).converged
+
+
+def with_rods(*joints):
+    """Each joint carries a rod along x."""
+    return rd.load(
+        '<robot name="r"><link name="l0"/>'
+        + "".join(
+            f'<link name="l{k}"><cover version="1"><capsule from="0.05 0 0" to="{length} 0 0" '
+            f'radius="0.02"/></cover></link><joint name="j{k}" type="{kind}"><parent '
+            f'link="l{parent}"/><child link="l{k}"/><origin xyz="{x} 0 0"/><axis xyz="0 0 1"/>'
+            f'<limit lower="{-most}" upper="{most}" effort="1" velocity="1"/>{more}</joint>'
+            for k, (parent, kind, x, length, most, more) in enumerate(joints, 1)
+        )
+        + "</robot>"
+    )
+
+
+@pytest.mark.parametrize(("travel", "distance"), [(0.5, -0.04), (0.05, np.inf)])
+def test_two_slides_are_fingers_only_if_their_stroke_is_short(travel, distance):
+    slide = 1, "prismatic", 2.0, 0.1, travel, ""
+    robot = with_rods((0, "revolute", 0, 0.1, 3, ""), slide, slide)
+    assert rd.Scene(robot).distance([0, 0, 0]) == pytest.approx(distance)
+
+
+def test_long_links_that_one_joint_drives_are_checked_against_each_other():
+    distances = []
+    for more in "", '<mimic joint="j1"/>':
+        first, *rest = ((k, "revolute", 0.3, 0.25 + 0.25 * (k == 2), 3) for k in range(3))
+        robot = with_rods((*first, ""), *((*x, more) for x in rest))
+        distances.append(rd.Scene(robot).distance([2.2] * robot.nq))
+    assert distances[0] < 0 and distances[1] == pytest.approx(distances[0])
