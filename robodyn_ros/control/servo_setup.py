@@ -43,13 +43,15 @@ def fill_servo(record: Any, arm: Arm, settings: ControllerSettings, limits: Limi
         nearest_turn=settings.trajectory.turns == "nearest",
     )
     turns = np.array([body.joint.periodic for body in arm.bodies])
-    stated = settings.limits
+    stated, usual_jerk = settings.limits, np.where(turns, *_JERK)
+    jerk = each("limits.jerk", stated.jerk, usual_jerk)
     fill(
         record["joints"]["servo"],
         acceleration=each(
             "limits.acceleration", stated.acceleration, np.where(turns, *_ACCELERATION)
         ),
-        jerk=each("limits.jerk", stated.jerk, np.where(turns, *_JERK)),
+        jerk=jerk,
+        urgent_jerk=np.maximum(jerk, usual_jerk),
         move_speed=move_speeds(arm, settings, limits),
         margin=np.minimum(np.where(turns, *_MARGIN), (limits.upper - limits.lower) / 20),
         posture=each("move.posture", move.posture, 0.0),

@@ -79,7 +79,8 @@ class Limits:
     jerk: PerJoint = parameter(
         None,
         POSITIVE,
-        "Of streams, in rad/s³ or m/s³. Goals are not checked against it. Default: 3000 or 1000.",
+        "Of streams, in rad/s³ or m/s³. Goals are not checked against it, and a halt for an "
+        "obstacle may use the default. Default: 3000 or 1000.",
     )
 
 

@@ -48,7 +48,7 @@ class Breach(NamedTuple):
             )
         return (
             f"{pair} would come nearer than their clearance of {1e3 * self.margin:.3g} mm {at}. "
-            "Go another way, or correct the clearance parameters"
+            "Go another way, let a moving arm stop first, or correct the clearance parameters"
         )
 
 

@@ -9,6 +9,7 @@ from streaming import bench, rates, shifted
 import robodyn_ros as rd
 from benchmarks import meshed
 from benchmarks.streams import circle, joined
+from robodyn_ros.description import BUNDLED
 
 TABLE = {"boxes": [0.6, 0, 0.1, 0.8, 1.5, 0.2, 0, 0, 0]}
 KINDS = "servo_joints", "servo_pose", "servo_twist", "servo_velocity"
@@ -28,8 +29,13 @@ def hostile(arm, kinds, count, seed=0, seconds=(0.2, 1.2)):
 
 @pytest.mark.parametrize(
     "values",
-    [{}, {"limits.effort_rate": 300.0, "limits.acceleration": 4.0}, {"mode": "impedance"}],
-    ids=["default", "sluggish", "impedance"],
+    [
+        {},
+        {"limits.effort_rate": 300.0, "limits.acceleration": 4.0},
+        {"limits.jerk": 30.0},
+        {"mode": "impedance"},
+    ],
+    ids=["default", "sluggish", "smooth", "impedance"],
 )
 def test_no_stream_passes_the_margin(values):
     obstacles = meshed.clutter()
@@ -67,6 +73,68 @@ def test_an_arm_that_brakes_slowly_cuts_corners_by_little(seed):
     run = hostile(arm, KINDS, 10, seed, seconds=(1, 3))
     least = scene.with_obstacles(spheres=points, planes=FLOOR).distance(run.references).min()
     assert MARGIN - 0.004 < least < MARGIN + 0.01
+
+
+@pytest.mark.parametrize("name", ["panda", "ur5e"])
+def test_a_low_limit_of_jerk_keeps_the_margin(name):
+    arm, scene = among({"planes": FLOOR}, name, {"limits.jerk": 10.0})
+    run = arm.stream(lambda _: arm.controller.servo_twist([0.9, 0, -1, 0, 0, 0]), 8.0, 30)
+    assert MARGIN < scene.distance(run.references).min() < MARGIN + 0.01
+
+
+def test_a_low_torque_rate_keeps_the_margin_while_the_stream_turns():
+    arm, scene = among(meshed.clutter(), "ur5e", {"limits.effort_rate": 100.0})
+    assert MARGIN < scene.distance(hostile(arm, KINDS, 12, 25).references).min() < MARGIN + 0.01
+
+
+@pytest.mark.parametrize("after", [0.2, 0.5])
+def test_a_smooth_stream_takes_over_a_fast_goal_without_running_on(after):
+    values = {"servo.speed": 0.25, "limits.acceleration": 10.0, "limits.jerk": 10.0}
+    arm, scene = among({"planes": FLOOR}, "ur5e", values)
+    way = arm.home + np.outer(np.linspace(0, 2, 2001), np.eye(6)[1])
+    goal = way[np.argmax(scene.distance(way) < 0.05)]
+    arm.controller.move(goal, 1.0)
+    arm.run(after)
+    run = arm.stream(lambda _: arm.controller.servo_joints(goal), 6.0, 30)
+    assert scene.distance(run.references).min() > MARGIN
+    assert run.references[-1] == pytest.approx(goal, abs=1e-3)
+
+
+def test_an_urgent_halt_lends_its_jerk_to_nothing_else():
+    arm, scene = among({}, values={"limits.jerk": 5.0})
+    turn = np.eye(7)[0]
+    arm.stream(lambda _: arm.controller.servo_velocity(0.8 * turn), 1.0, 30)
+    ball = [*arm.places(arm.controller.reference + 0.4 * turn), 0.02]
+    arm.controller.retune(parameters(spheres=ball))
+    run = arm.stream(lambda _: arm.controller.servo_velocity(-0.2 * turn), 2.0, 30)
+    assert scene.with_obstacles(spheres=ball).distance(run.references).min() > MARGIN
+    v, _, jerk = (x[:, 0] for x in rates(run.references))
+    assert jerk.min() < -100 and v.min() == pytest.approx(-0.2, abs=0.01)
+
+
+def test_a_gentle_approach_keeps_a_low_limit_of_jerk():
+    arm, scene = among({"planes": FLOOR}, values={"limits.jerk": 30.0})
+    run = arm.stream(lambda _: arm.controller.servo_twist([0.03, 0, -0.2, 0, 0, 0]), 5.0, 30)
+    assert MARGIN < scene.distance(run.references[-1]) < MARGIN + 0.004
+    assert np.abs(rates(run.references)[2]).max() < 30.01
+
+
+def test_a_stream_keeps_the_margin_while_another_obstacle_moves_in_every_step():
+    obstacles, robot, period = meshed.clutter(), rd.load("panda"), 0.004
+    controller = rd.Controller("panda", {"robot_adds_gravity": False} | parameters(**obstacles))
+    scene = rd.Scene(robot, self_collision=False, **obstacles)
+    simulator = rd.Simulator(robot, BUNDLED["panda"].home, dt=period)
+    random, rows = np.random.default_rng(3), []
+    for k in range(2000):
+        simulator.step(controller.step(k * period, simulator.q, simulator.v))
+        rows.append(controller.reference)
+        if k % 250 == 10:
+            twist = random.uniform(-2.5, 2.5, 7)[:6]
+        if k > 10 and k % 8 == 0:
+            controller.servo_twist(twist)
+        far = [5, 5, 5 + 1e-4 * np.sin(k), 0.1]
+        controller.retune(parameters(spheres=[*obstacles["spheres"], far]))
+    assert MARGIN < scene.distance(rows).min() < MARGIN + 0.01
 
 
 @needs("coal", "trimesh")

@@ -61,13 +61,31 @@ def test_an_obstacle_that_appears_on_the_arm_does_not_throw_it(mode):
     assert scene.distance(pushed(arm, [0, 0, 10.0], 1.0)[0][-1]) > MARGIN
 
 
-def test_it_does_not_give_way_when_other_obstacles_change():
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda k: {"clearance.spheres": [2, 2, k, 0.1]},
+        lambda k: {"clearance.planes": [] if k % 2 else [0, 0, -2, 0, 0, 1]},
+    ],
+    ids=["after it", "before it"],
+)
+def test_it_does_not_give_way_when_other_obstacles_change(change):
     arm, scene = among({}, values={"mode": "impedance"} | SOFT)
     scene = table_under(arm, scene, 0.05)
     before = scene.distance(pushed(arm, [0, 0, -20.0], 2.0)[0][-1])
     for k in range(30):
-        arm.controller.retune({"clearance.spheres": [2, 2, k, 0.1]})
+        arm.controller.retune(change(k))
         q, _ = pushed(arm, [0, 0, -20.0], 0.03)
+    assert scene.distance(q[-1]) == pytest.approx(before, abs=5e-4)
+
+
+def test_it_does_not_give_way_when_the_mode_changes():
+    arm, scene = among({}, values={"mode": "guide"})
+    scene = table_under(arm, scene, 0.025)
+    before = scene.distance(pushed(arm, [0, 0, -20.0], 1.0)[0][-1])
+    for mode in ["impedance", "guide"] * 3:
+        arm.controller.retune({"mode": mode})
+        q, _ = pushed(arm, [0, 0, -20.0], 0.5)
     assert scene.distance(q[-1]) == pytest.approx(before, abs=5e-4)
 
 

@@ -25,6 +25,16 @@ def test_goals_and_targets_replace_each_other_smoothly():
     assert arm.tool.pose(run.positions[-1]) == pytest.approx(arm.tool.pose(HOME), abs=1e-5)
 
 
+@pytest.mark.parametrize("after", [0.2, 0.3, 0.8])
+def test_a_smooth_stream_does_not_run_away_with_a_goals_acceleration(after):
+    arm, goal = bench(values={"limits.jerk": 10.0}), HOME + 1.1 * np.eye(7)[0]
+    arm.controller.move(goal, 1.0)
+    before = np.abs(rates(arm.run(after).references)[0][-1]).max()
+    run = arm.stream(lambda _: arm.controller.servo_velocity(np.zeros(7)), 2.0, 30)
+    v = rates(run.references)[0][:, 0]
+    assert v.min() > -0.1 and v.max() < before + 0.1 and arm.controller.fault is None
+
+
 def test_a_slow_goal_after_a_sudden_target_does_not_swing_out():
     arm = bench()
     arm.controller.servo_joints(HOME + SWEEP)

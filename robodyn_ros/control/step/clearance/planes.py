@@ -13,9 +13,8 @@ from collections.abc import Iterator
 from ....codegen.records import item, items
 from ....scalar import (
     Scalar,
-    differs,
+    Scalars,
     dot,
-    either,
     equals,
     less,
     magnitude,
@@ -37,21 +36,20 @@ _LIFE, _RANGE = 0.25, 0.05  # s and rad, either of which wears a plane out
 _STILL = 1e-6  # m for a rad: a distance that changes less is constant
 
 
-def note_planes(c: Context, weights: Weights, stop: Scalar, h: Scalar) -> None:
-    """`stop` is the way to rest, in s at the present velocity."""
-    servo, memory, version = c.state.servo, c.state.clearance, c.settings.clearance.version
-    broken = either(
-        differs(version, memory.version), less(1e-6, magnitude(memory.time + h - servo.time))
-    )
+def note_planes(c: Context, weights: Weights, coming: Scalars, stop: Scalar, h: Scalar) -> None:
+    """`stop` is the way to rest, in s at the velocity `coming`."""
+    servo, memory = c.state.servo, c.state.clearance
+    # Planes outlast a change of the obstacles, since it takes several rounds to find them again.
+    broken = less(1e-6, magnitude(memory.time + h - servo.time))
     wear = memory.wear + broken + h * (1.0 / _LIFE + sqrt(dot(servo.v, servo.v) + 1e-30) / _RANGE)
-    memory.version, memory.time, memory.wear = version, servo.time, wear
+    memory.time, memory.wear = servo.time, wear
     ahead = _next_probe(c, stop)
-    place = [q + ahead * v for q, v in zip(servo.q, servo.v, strict=True)]
+    place = [q + ahead * v for q, v in zip(servo.q, coming, strict=True)]
     search = ArmSearch(c, place)
     for pair in search.pairs():
         for found in search.nearest(pair, pair.margin + _BAND):
             row, room = search.row(pair, found), found.distance - pair.margin - CUSHION
-            size, closing = weights.size(row), -dot(row, servo.v)
+            size, closing = weights.size(row), -dot(row, coming)
             here = room + ahead * closing
             # From behind an obstacle, a plane would pull the arm through it.
             behind = less(here, minimum(room, -CUSHION))

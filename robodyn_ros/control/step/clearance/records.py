@@ -57,7 +57,6 @@ class Wall(Record):
 class Clearance(Record):
     # Of streams:
     time: Scalar
-    version: Scalar
     wear: Scalar  # grows with time and with motion
     probe: Scalar
     scan: Scalar  # a share of the way to rest
@@ -70,5 +69,7 @@ class Clearance(Record):
     # Of the soft laws:
     walls_version: Scalar
     pairs: Scalar  # that have a wall
+    walls_time: Scalar
     q: Joints  # at which the depths were found
+    deepest: Scalar  # of them
     walls: Annotated[Sequence[Wall], "walls"]

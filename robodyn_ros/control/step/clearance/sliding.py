@@ -11,12 +11,13 @@ from ....scalar import Scalar, Scalars, dot, either, equals, less, maximum, mini
 from ....scalar.memory import local
 from ....spatial.factorisation import Factorisation
 from ..context import Context, greatest
-from .planes import each_plane
+from .planes import CUSHION, each_plane
 from .records import Plane
 
 _ROUNDS = 12
 _TOLERANCE = 2e-4  # of the speed, at which a plane may be passed
 _RETREAT = 0.2  # of the speed, at which room that was lost is regained
+_DRIFT = 0.01  # of the speed, at which an arm that has no room left may approach
 _FIRM = 1e-10
 
 
@@ -48,12 +49,19 @@ def push_for(
     return [dot(pushes, x) for x in zip(*(x.plane.row for x in memory.acting), strict=True)]
 
 
-def excess_of(c: Context, v: Scalars, pace: Scalar, leeway: Scalar) -> Scalar:
-    """By what factor `v` is too fast for any plane. `leeway` is a speed of the joints."""
+def is_late(c: Context, pace: Scalar) -> Scalar:
+    """A flag: a stop that begins now takes half of the cushion, or more."""
+    v = c.state.servo.v
+    return less(1.0, excess_of(c, v, pace, _DRIFT * sqrt(dot(v, v) + 1e-30), 0.5 * CUSHION))
+
+
+def excess_of(c: Context, v: Scalars, pace: Scalar, leeway: Scalar, spare: float = 0.0) -> Scalar:
+    """By what factor `v` is too fast for any plane. `leeway` is a speed of the joints, and `spare`
+    is more room."""
     most = local(1, v)
     most.write(0, 0.0)
     for plane in each_plane(c):
-        allowed = pace * maximum(_room(c, plane), 0.0) + leeway * plane.size + 1e-30
+        allowed = pace * maximum(_room(c, plane) + spare, 0.0) + leeway * plane.size + 1e-30
         most.write(0, maximum(most.read(0), -dot(plane.row, v) / allowed))
     return most.read(0)
 

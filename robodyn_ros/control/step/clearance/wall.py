@@ -15,6 +15,7 @@ from ....scalar import (
     dot,
     either,
     less,
+    magnitude,
     maximum,
     minimum,
     sqrt,
@@ -28,6 +29,7 @@ from ..inputs import StepInputs
 from .search import ArmSearch
 
 _STIFFNESS = 8000.0  # N/m, which a light mass gets as far as the loop allows
+_GAP, _JUMP = 3.0, 0.05  # periods, and rad or m, within which one step follows another
 _BAND = 0.05  # m before the margin, at most, in which the damper acts
 
 
@@ -35,10 +37,14 @@ def push_back(c: Context, s: StepInputs) -> None:
     """Where the arm is inside without having been moved there, the wall begins where it is. So when
     the obstacles change, which they may in every step, a depth changes only by the arm's motion."""
     memory, given, n = c.state.clearance, c.settings.clearance, len(s.q)
-    fresh = less(Join.RETUNED, c.state.joins)
+    steps = [x - last for x, last in zip(s.q, memory.q, strict=True)]
+    # From one soft law to another, the walls stay.
+    goes_on = less(magnitude(c.state.stream.time - memory.walls_time), _GAP * s.timing.period)
+    fresh = less(Join.RETUNED, c.state.joins) * (1.0 - goes_on * less(dot(steps, steps), _JUMP**2))
     changed = either(fresh, differs(given.version, memory.walls_version))
     known = (1.0 - fresh) * memory.pairs
-    moved = [(1.0 - fresh) * (x - last) for x, last in zip(s.q, memory.q, strict=True)]
+    moved, deepest = [(1.0 - fresh) * x for x in steps], (1.0 - fresh) * memory.deepest
+    memory.deepest = 0.0
     lead, v = 2.0 / reduce(minimum, s.bearable(s.timing.bandwidth)), s.v
     search, spring = ArmSearch(c, s.q), _Spring(s)
     sums, least, speed = local(n + 1, v), local(2, v), search.speeds(v)
@@ -52,11 +58,12 @@ def push_back(c: Context, s: StepInputs) -> None:
         limit = pair.margin + minimum(lead * speed(pair), _BAND)
         for found in pair.within(lambda: limit):  # noqa: B023
             room, row = found.distance - pair.margin, search.row(pair, found)
-            carried = maximum(before - dot(row, moved), 0.0)
+            # New obstacles renumber the pairs, so one that may have had a wall keeps it.
+            had = where(before, before, less(-room, 2.0 * deepest) * deepest)
+            carried = maximum(had - dot(row, moved), 0.0)
             least.write(1, where(less(room, least.read(0)), carried, least.read(1)))
             least.write(0, minimum(least.read(0), room))
-            inside, rate = wall.level - room, dot(row, v)
-            inside = where(changed, minimum(inside, carried), inside)
+            inside, rate = where(changed, minimum(-room, carried), wall.level - room), dot(row, v)
             for _ in when(less(lead * minimum(rate, 0.0), inside)):
                 stiffness, w = spring.along(row)
                 depth = maximum(inside - 2.0 * rate / w, 0.0)
@@ -66,7 +73,9 @@ def push_back(c: Context, s: StepInputs) -> None:
         kept = minimum(room + least.read(1), 0.0)
         wall.level = where(changed, kept, maximum(wall.level, room))
         wall.depth = wall.level - room
+        memory.deepest = maximum(memory.deepest, wall.depth)
     memory.walls_version, memory.pairs, memory.q = given.version, given.pairs, s.q
+    memory.walls_time = c.state.stream.time
     for k, joint in enumerate(s.state):
         joint.law.feedback += sums.read(k) / (sums.read(n) + 1e-30)
 

@@ -92,16 +92,21 @@ class Dynamics:
             for joint, x in zip(joints, self.bias(q, v), strict=True)
         ]
         gentle = c.state.servo.target.gentle
+        self.jerks = [x.servo.jerk for x in joints]
+        if c.structure.clearance.bodies:
+            urgent = c.state.servo.urgent
+            self.jerks = [where(urgent, x.servo.urgent_jerk, x.servo.jerk) for x in joints]
         most = [where(gentle, x.deceleration, x.servo.acceleration) for x in joints]
 
         @subroutine
         def load(x: Scalars) -> Scalars:
             tau = self.inertial(x)
-            jerks, rates = [joint.servo.jerk for joint in joints], largest(tau, self._rates) / _RATE
-            return [largest(x, most), largest(tau, room), largest(x, jerks), rates]
+            rates = largest(tau, self._rates) / _RATE
+            return [largest(x, most), largest(tau, room), largest(x, self.jerks), rates]
 
         self._load = load
-        self.easing = self.load(c.state.servo.a).second  # s to take the acceleration back
+        self.of_acceleration = self.load(c.state.servo.a)
+        self.easing = self.of_acceleration.second  # s to take the acceleration back
 
     def bias(self, q: Scalars, v: Scalars) -> Scalars:
         return self._torques(q, v, self._rest, [1.0])

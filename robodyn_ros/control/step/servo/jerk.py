@@ -14,6 +14,7 @@ BANDWIDTH = 60.0  # rad/s
 LONGEST_ROUND = 0.0025  # s for which a jerk may hold
 QUICKEST = 1.0 / (3.0 * BANDWIDTH)  # s in which the acceleration follows
 _EASING = 0.6  # of the jerk, on which taking an acceleration back is planned
+_HANDOVER = 0.1  # s for which a stream may go on speeding up as a plan did
 _SURE = 0.9  # of the limits, on which a last stop is planned
 
 
@@ -29,10 +30,10 @@ def jerk_for(
     change = [x * pace - a for x, a in zip(gap, servo.a, strict=True)]
     sudden = dynamics.load(change)
     pace = 1.0 / maximum(sudden.second, QUICKEST)
-    states = zip(c.settings.joints, servo.q, servo.v, servo.a, change, strict=True)
+    states = zip(c.settings.joints, dynamics.jerks, servo.q, servo.v, servo.a, change, strict=True)
     limited, slowed = less(eased, load.first), less(QUICKEST, sudden.second)
     by_effort, by_rate = less(load.acceleration, load.effort), less(sudden.jerk, sudden.effort_rate)
-    return [_guarded(joint, q, v, a, x * pace) for joint, q, v, a, x in states], [
+    return [_guarded(joint, most, q, v, a, x * pace) for joint, most, q, v, a, x in states], [
         (Limit.ACCELERATION, limited * (1.0 - by_effort)),
         (Limit.EFFORT, limited * by_effort),
         (Limit.JERK, slowed * (1.0 - by_rate)),
@@ -46,10 +47,20 @@ def integrated(
     return q + h * (v + h * (0.5 * a + h * j / 6.0)), v + h * (a + 0.5 * h * j), a + h * j
 
 
-def _guarded(joint: JointSettings, q: Scalar, v: Scalar, a: Scalar, jerk: Scalar) -> Scalar:
+def bearable(joint: JointSettings, v: Scalar, a: Scalar) -> Scalar:
+    """As much of a plan's acceleration as the jerk can take back before it adds much speed."""
+    along, jerk = where(less(0.0, a), v, -v), _EASING * joint.servo.jerk
+    gain = minimum(joint.velocity - along, maximum(-along, 0.0) + 0.5 * jerk * _HANDOVER**2)
+    most = sqrt(2.0 * jerk * maximum(gain, 0.0) + 1e-30)
+    return clip(a, -most, most)
+
+
+def _guarded(
+    joint: JointSettings, most: Scalar, q: Scalar, v: Scalar, a: Scalar, jerk: Scalar
+) -> Scalar:
     """All before this keeps well inside the limits, by estimates. This is exact: a joint that could
     not otherwise keep its range and its speed brakes as hard as it may."""
-    most, top = joint.servo.jerk, maximum(joint.velocity, magnitude(v))
+    top = maximum(joint.velocity, magnitude(v))
     soon, speed, change = integrated(q, v, a, jerk, LONGEST_ROUND)
     for sign, limit in (1.0, maximum(joint.upper, q)), (-1.0, minimum(joint.lower, q)):
         way = _way_to_rest(

@@ -93,6 +93,7 @@ class Servo(Record):
     target: Target
     begins: Scalar  # a flag: the aim is to start from the reference
     paused: Scalar  # a flag
+    urgent: Scalar  # a flag: it halts for an obstacle, with more jerk than was stated
     arrivals: Arrivals
     aim: Aim
     time: Scalar
@@ -132,6 +133,7 @@ class ServoSettings(Record):
 class ServoJoint(Record):
     acceleration: Scalar
     jerk: Scalar
+    urgent_jerk: Scalar
     move_speed: Scalar
     margin: Scalar  # inside the position limits
     posture: Scalar

@@ -78,7 +78,7 @@ class Solver:
         n = len(wish.joints)
         return self._solve(wish.joints, [0.0] * n, [*wish.tool, *[0.0] * len(BOUNDS)])[:n]
 
-    def bounded(self, wish: Wish, pace: Scalar) -> tuple[Scalars, Acting]:
+    def bounded(self, wish: Wish, pace: Scalar, coming: Scalars) -> tuple[Scalars, Acting]:
         """`pace` is one over the time to stop."""
         c, weights, bounds = self._c, self._weights, self._bounds
         servo, n = c.state.servo, len(wish.joints)
@@ -137,7 +137,8 @@ class Solver:
             excess.append(excess_of(c, v, pace, leeway))
             held_back = either(c.state.clearance.sliding, less(1.0, excess[-1]))
             # A turn that comes too late would cut the corner, where a straight stop is still clear.
-            late = excess_of(c, servo.v, pace, _SKID * sqrt(dot(servo.v, servo.v) + 1e-30))
+            skid = _SKID * sqrt(dot(servo.v, servo.v) + 1e-30)
+            late = maximum(*(excess_of(c, x, pace, skid) for x in (servo.v, coming)))
             excess.append(1.0 / clip((_LATEST - late) / (_LATEST - 1.0), _STEERING, 1.0))
             acting.append((Limit.CLEARANCE, held_back))
         share = 1.0 / reduce(maximum, excess)

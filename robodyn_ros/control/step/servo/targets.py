@@ -21,6 +21,7 @@ from ....scalar import (
 from ..codes import Cause, Mode
 from ..context import Context
 from ..requests import unready
+from .jerk import bearable
 from .records import Arrivals, Kind, Target
 
 _FIRST_PERIOD, _LONGEST_PERIOD = 0.03, 0.3  # s
@@ -72,7 +73,8 @@ def _leave_plan(c: Context) -> None:
     clear(servo)
     servo.paused, servo.pressed, servo.time = paused, pressed, state.stream.time
     servo.lower, servo.upper = [-1e9] * 3, [1e9] * 3
-    servo.q, servo.v, servo.a, servo.wanted = q, v, a, v
+    servo.q, servo.v, servo.wanted = q, v, v
+    servo.a = [bearable(*x) for x in zip(c.settings.joints, v, a, strict=True)]
     state.braking.dropped, state.braking.settles = Cause.STREAMED, 0.0
 
 

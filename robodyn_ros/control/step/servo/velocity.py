@@ -13,12 +13,14 @@ from ....scalar import (
     magnitude,
     maximum,
     minimum,
+    only_if,
     sqrt,
     subroutine,
     where,
 )
 from ....spatial import Motion
 from ..clearance.planes import note_planes
+from ..clearance.sliding import is_late
 from ..context import Context
 from ..laws.force import length, shortened
 from .aim import Heading, Wish, catch_up, pace_of
@@ -36,6 +38,8 @@ _TOP, _CEILING = 0.97, 0.99  # of a speed limit: to head for, and for the filter
 _SHORTFALL_TIME, _LIVELY_TIME, _RELEASE_TIME = 0.02, 0.2, 1.0  # s
 _POSTURE_RATE, _POSTURE_ERROR, _POSTURE_SPEED = 10.0, 0.3, 0.7  # 1/s, rad and rad/s
 _COASTING = 10.0  # how much slower to head, for each share of the speed that would be too much
+_GAINING = 0.6  # of the time to take an acceleration back, for which all of it counts
+_SOONER = 1.1  # how much sooner the usual jerk must stop the arm, to be worth using
 _PULL = 0.5  # of the leash's length
 _BENDING = 4.0  # lengths of the arm times rad², over what a stop along a wall may bulge
 
@@ -61,14 +65,19 @@ class Steering:
             where(less(magnitude(x), magnitude(y)), y, x)
             for x, y in zip(servo.v, servo.wanted, strict=True)
         ]
-        self._stop = maximum(dynamics.load(faster).stopping_time + dynamics.easing, _LAG)  # s
+        # The velocity that it has once the acceleration is taken back.
+        self._coming = [
+            v + _GAINING * dynamics.easing * a for v, a in zip(servo.v, servo.a, strict=True)
+        ]
+        self._faster, self._load = faster, dynamics.load(faster)
+        self._stop = maximum(self._load.stopping_time + dynamics.easing, _LAG)  # s
 
     def velocity(self, heading: Heading, h: Scalar) -> tuple[Scalars, Acting]:
         servo, settings = self._c.state.servo, self._c.settings.servo
         wish, catching_up = self._wish(heading, h)
         if self._c.structure.clearance.bodies:
-            note_planes(self._c, self._weights, self._stop, h)
-        v, at_bounds = self._solver.bounded(wish, 1.0 / self._stop)
+            note_planes(self._c, self._weights, self._coming, self._stop, h)
+        v, at_bounds = self._solver.bounded(wish, 1.0 / self._stop, self._coming)
         missed, turning = wish.tool - self._tool.velocity(v), self._weights.turning**2
         short = length(missed.linear) + length(missed.angular) * (turning * settings.length)
         short = self._solver.of_tool * _LAG * short + 1e-30
@@ -83,13 +92,19 @@ class Steering:
         going = (1.0 - servo.paused) * (1.0 - equals(servo.target.kind, Kind.HALT))
         v, at_speeds = self._slowed(v, going * settings.scaling)
         acting = [(Limit.CATCH_UP, catching_up), *at_bounds, *at_speeds]
+        if self._c.structure.clearance.bodies:
+            # This round has the jerk of the last one's flag, which must not speed the arm up.
+            before, servo.urgent = servo.urgent, self._urgent()
+            halts = either(before, servo.urgent)
+            v = [(1.0 - halts) * x for x in v]
+            acting.append((Limit.CLEARANCE, halts))
         return v, [(limit, flag * less(0.0, going * settings.scaling)) for limit, flag in acting]
 
     def momentum(self) -> Scalar:
         """The speed that is still gained while the acceleration is taken back, as a share of what
         the limits leave."""
         servo, joints = self._c.state.servo, self._c.settings.joints
-        gains = [(0.6 * self._dynamics.easing + QUICKEST) * a for a in servo.a]
+        gains = [(_GAINING * self._dynamics.easing + QUICKEST) * a for a in servo.a]
         rooms = [
             maximum(_CEILING * x.velocity - where(less(0.0, a), v, -v), 0.002 * x.velocity)
             for x, v, a in zip(joints, servo.v, servo.a, strict=True)
@@ -97,6 +112,21 @@ class Steering:
         now = self._paces(servo.v)[1]
         then = self._paces([v + x for v, x in zip(servo.v, gains, strict=True)])[1]
         return maximum(largest(gains, rooms), (then - now) / maximum(_CEILING / _TOP - now, 0.002))
+
+    def _urgent(self) -> Scalar:
+        """A flag, from the last moment to halt before an obstacle with the usual jerk, until rest.
+
+        A lower limit can come too late: the stream may have been turning, or a goal has handed over
+        a motion that needs more.
+        """
+        c, servo, joints = self._c, self._c.state.servo, self._c.settings.joints
+        usual, stated = [x.servo.urgent_jerk for x in joints], [x.servo.jerk for x in joints]
+        easing = maximum(self._dynamics.of_acceleration.effort_rate, largest(servo.a, usual))
+        load = self._load._replace(jerk=largest(self._faster, usual))
+        stop = maximum(load.stopping_time + easing, _LAG)
+        late = only_if(less(_SOONER * stop, self._stop), lambda: [is_late(c, 1.0 / stop)], [0.0])[0]
+        moving = less(_LAG * _LAG, largest(servo.v, stated) + _LAG * largest(servo.a, stated))
+        return either(late, servo.urgent * moving)
 
     def _pace_of(self, twist: Motion) -> Scalar:
         return pace_of(self._c, twist) * (1.0 / _TOP)
