@@ -212,17 +212,16 @@ def _move_as_one(model: Model, a: _Draft, b: _Draft) -> bool:
     """On one body, or in one gripper, whose fingers are meant to meet."""
     if a.body == b.body:
         return True
-    if not (_may_be_finger(model, a) and _may_be_finger(model, b)):
+    if WORLD in (a.body, b.body):
         return False
     first, second = model.bodies[a.body], model.bodies[b.body]
     jaws = first.parent == second.parent != WORLD and first.joint == second.joint == PRISMATIC
-    return jaws or model.chain(a.body) == model.chain(b.body)
+    related = jaws or model.chain(a.body) == model.chain(b.body)
+    return related and _may_be_finger(model, a) and _may_be_finger(model, b)
 
 
 def _may_be_finger(model: Model, draft: _Draft) -> bool:
     """By its size, unlike a gantry's heads or the links of an arm with coupled joints."""
-    if draft.body == WORLD:
-        return False
     body = model.bodies[draft.body]
     limits = model.bodies[body.mimic.leader].limits if body.mimic else body.limits
     stroke = (limits.upper - limits.lower) * abs(model.ratio(draft.body))

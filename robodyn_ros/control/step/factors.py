@@ -44,10 +44,9 @@ def _eliminated(M: Sequence[Scalars]) -> list[Scalars]:
             factor = matrix.at(n * k + i).read(0) / pivot.read(0)
             for start in range(0, n, _COLUMNS):
                 columns = range(start, min(start + _COLUMNS, n))
-                for _ in when(less(i, columns.stop - 0.5)):  # the lower triangle is never read
-                    new = {c: row.read(c) - factor * above.read(c) for c in columns}
-                    for c, x in new.items():
-                        row.write(c, x)
+                for _ in when(less(i, columns.stop - 0.5)):  # the lower triangle is of no use
+                    for c in columns:
+                        row.write(c, row.read(c) - factor * above.read(c))
             index.write(1, i + 1.0)
         index.write(0, index.read(0) + 1.0)
     return [[matrix.read(n * r + c) for c in range(r, n)] for r in range(n)]
